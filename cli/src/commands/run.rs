@@ -1,0 +1,248 @@
+use std::os::fd::AsRawFd;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use adtfuzz_engine::input::{Input, Replayed};
+use adtfuzz_engine::oracle::{Count, Failure, Journal, Kind, Verdict};
+use adtfuzz_engine::platform;
+use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
+use adtfuzz_engine::shrink::{Signature, minimize};
+use adtfuzz_engine::target::Target;
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::replay::inputs_in;
+use crate::adapter::{self, AdapterArgs};
+use crate::findings::Findings;
+use crate::fuzzer::Job;
+use crate::progress::{Progress, short, tell};
+
+const POLL: Duration = Duration::from_millis(100);
+
+/// Search for a disagreement with the spec, minimize it and save it
+#[derive(clap::Args)]
+#[command(after_help = "Example: adtfuzz run ordmap --time 60 --skip range,nth_back")]
+pub struct Run {
+    #[command(flatten)]
+    adapter: AdapterArgs,
+    /// Stop after this long, building excluded [default: at the first finding, or at Ctrl-C]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// With one job and the same corpus, a seed repeats a run [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many workers search at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: u16,
+    /// Go on after a finding, and pass over those like it
+    #[arg(long)]
+    keep_going: bool,
+    /// Operations, bindings (`extend#2`) or iterator moves (`nth`, `it.len`) to leave out
+    #[arg(long, value_name = "OP,…", value_delimiter = ',')]
+    skip: Vec<String>,
+    /// Make only single calls with small arguments
+    #[arg(long)]
+    no_bursts: bool,
+    /// Print one JSON object on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+impl Run {
+    pub fn execute(self) -> Result<ExitCode> {
+        let library = self.adapter.library()?;
+        let mut target = adapter::load(&library)?;
+        self.skip
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty())
+            .try_for_each(|name| target.skip(name))?;
+        if !adapter::is_instrumented(&library)? {
+            tell(
+                "WARNING: this library reports no coverage, so the search is blind to its code; pass the adapter's folder to have it built with coverage",
+            );
+        }
+        let corpus = self.adapter.data_folder().join("corpus");
+        std::fs::create_dir_all(&corpus).with_context(|| format!("cannot create {}", corpus.display()))?;
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        tell(format_args!("testing against {} with seed {seed}", target.spec.name));
+        platform::catch_interrupts();
+
+        // libFuzzer's callbacks need these for as long as the process lives.
+        let target: &'static Target = Box::leak(Box::new(target));
+        let journals = (0..self.jobs).map(|_| &*Box::leak(Box::new(Journal::new(target)))).collect();
+        let (findings, seeds) = (Findings::new(&self.adapter, self.json), fastrand::Rng::with_seed(seed));
+        let mut session = Session {
+            options: &self,
+            target,
+            journals,
+            corpus,
+            seeds,
+            findings,
+            known: Vec::new(),
+            fatal: Vec::new(),
+            progress: Progress::new(),
+        };
+        session.replay_saved()?;
+        session.search()?;
+        session.finish(seed)
+    }
+}
+
+struct Session<'a> {
+    options: &'a Run,
+    target: &'static Target,
+    /// One for each job.
+    journals: Vec<&'static Journal>,
+    corpus: PathBuf,
+    seeds: fastrand::Rng,
+    findings: Findings<'a>,
+    known: Vec<Signature>,
+    /// The operations in which a worker has crashed or hung.
+    fatal: Vec<String>,
+    progress: Progress,
+}
+
+impl Session<'_> {
+    fn is_over(&self) -> bool {
+        self.findings.count() > 0 && !self.options.keep_going
+            || self.time_left().is_zero()
+            || platform::interrupted()
+    }
+
+    fn time_left(&self) -> Duration {
+        self.options.time.map_or(Duration::MAX, |time| time.saturating_sub(self.findings.started().elapsed()))
+    }
+
+    /// A bug that was found before is found again at once, unless it needs something that is skipped.
+    fn replay_saved(&mut self) -> Result<()> {
+        let (folder, mut sandbox) = (self.findings.folder(), Sandbox::new(self.target));
+        for path in if folder.is_dir() { inputs_in(&folder)? } else { Vec::new() } {
+            match Input::read(&path)?.replay(&mut sandbox)? {
+                _ if self.is_over() => break,
+                Replayed::Fail(instance, words, failure) if !self.target.skips_any(instance, &words) => {
+                    self.handle(instance, &words, *failure)?
+                }
+                Replayed::Skipped(reasons) => tell(format_args!("warning: {}", reasons[0])),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, job: usize) -> Result<Worker> {
+        let (target, journal, seed, known) =
+            (self.target, self.journals[job], self.seeds.u64(..), self.known.clone());
+        let (bursts, shared) = (!self.options.no_bursts, self.options.jobs > 1);
+        let job =
+            Job { target, journal, corpus: &self.corpus, seed, bursts, shared, known, avoided: &self.fatal };
+        Worker::start(journal, |link| job.work(link))
+    }
+
+    fn search(&mut self) -> Result<()> {
+        let mut workers: Vec<Option<Worker>> = self.journals.iter().map(|_| None).collect();
+        while !self.is_over() {
+            for (job, worker) in workers.iter_mut().enumerate().filter(|(_, worker)| worker.is_none()) {
+                *worker = Some(self.start(job)?);
+            }
+            let pipes = workers.iter().flatten().map(|worker| worker as &dyn AsRawFd).collect_vec();
+            let ready = platform::first_readable(&pipes, self.time_left().min(POLL));
+            if let Some((job, mut worker)) = ready.and_then(|job| Some((job, workers[job].take()?))) {
+                let verdict = worker.link.receive::<Verdict>();
+                let verdict = verdict.map_or_else(
+                    || {
+                        worker
+                            .cause_of_death(self.target, self.journals[job])
+                            .map(|failure| Verdict::Fail(failure.into()))
+                    },
+                    Ok,
+                )?;
+                let (instance, words) = self.journals[job].case();
+                match verdict {
+                    Verdict::Pass => {}
+                    Verdict::SpecError(message) => bail!(message),
+                    Verdict::Fail(failure) => self.handle(instance, &words, *failure)?,
+                }
+            }
+            workers.iter_mut().zip(&self.journals).for_each(|(worker, journal)| {
+                worker.iter_mut().for_each(|worker| worker.watch(journal, HANG_LIMIT))
+            });
+            let (elapsed, journals, found) =
+                (self.findings.started().elapsed(), &self.journals, self.findings.count());
+            self.progress.update(elapsed, || {
+                let calls = journals.iter().map(|journal| journal.calls()).sum::<u64>() as f64;
+                let cases = journals.iter().map(|journal| journal.get(Count::Cases)).sum::<u64>() as f64;
+                format!(
+                    "{} calls, {} a second, {} cases, {found} finding(s)",
+                    short(calls),
+                    short(calls / elapsed.as_secs_f64()),
+                    short(cases)
+                )
+            });
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, instance: usize, words: &[u64], failure: Failure) -> Result<()> {
+        let (own, hit) = (&self.target.instances[instance], self.findings.now());
+        let signature = Signature::of(own, &failure);
+        if self.known.contains(&signature) {
+            return Ok(());
+        }
+        let Some(finding) = minimize(&mut Sandbox::new(self.target), instance, words, failure)? else {
+            return Ok(());
+        };
+        if matches!(finding.failure.kind, Kind::Crash | Kind::Hang) {
+            self.fatal.push(own.bindings[finding.failure.binding].name.clone());
+        }
+        let minimized = Signature::of(own, &finding.failure);
+        if !self.known.contains(&minimized) {
+            self.progress.suspend(|| self.findings.add(self.target, &finding, hit))?;
+        }
+        self.known.extend([signature, minimized]);
+        Ok(())
+    }
+
+    fn finish(self, seed: u64) -> Result<ExitCode> {
+        let Session { target, journals, findings, progress, .. } = self;
+        drop(progress);
+        let total =
+            |count: &dyn Fn(&Journal) -> u64| journals.iter().map(|journal| count(journal)).sum::<u64>();
+        let (spec, operations) = (&target.spec, target.spec.operations());
+        let bound = target
+            .instances
+            .iter()
+            .flat_map(|instance| &instance.bindings)
+            .filter(|binding| binding.operation < operations.len());
+        let calls = bound.map(|binding| {
+            (
+                binding.name.clone(),
+                json!(total(&|journal| journal.calls_by_operation()[binding.operation].load(Relaxed))),
+            )
+        });
+        let own_rules = spec.functions.iter().filter(|function| function.sort == Some(spec.main));
+        let rules = own_rules.flat_map(|function| {
+            function.rules.iter().map(|rule| rule.id).chain(function.guards.iter().map(|rule| rule.id))
+        });
+        let unfired = rules
+            .filter(|&rule| total(&|journal| journal.fired()[rule].load(Relaxed)) == 0)
+            .map(|rule| spec.place(spec.rule_spans[rule]));
+        let more = json!({
+            "seed": seed,
+            "calls_by_operation": calls.collect::<serde_json::Map<_, _>>(),
+            "rules_never_fired": unfired.collect_vec(),
+            "declined": total(&|journal| journal.get(Count::Declined)),
+            "largest_size": journals.iter().map(|journal| journal.get(Count::Largest)).max(),
+        });
+        let observed = total(&|journal| journal.get(Count::Observations)) > 0;
+        let doubt = (!observed).then(|| "no observer was compared on a changed object".to_owned());
+        findings.finish(&journals, doubt, more.as_object().cloned().unwrap_or_default())
+    }
+}

@@ -1,0 +1,47 @@
+//! The `adtfuzz` command.
+
+mod adapter;
+mod commands;
+mod findings;
+mod fuzzer;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use commands::*;
+
+/// Finds bugs in maps, vectors, bitmaps and caches by fuzzing them against algebraic specs.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 pass, 1 finding, 2 bad usage, input or build, 3 inconclusive."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Replay(replay::Replay),
+    Minimize(minimize::Minimize),
+    Eval(eval::Eval),
+    Specs(specs::Specs),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Replay(command) => command.execute(),
+        Command::Minimize(command) => command.execute(),
+        Command::Eval(command) => command.execute(),
+        Command::Specs(command) => command.execute(),
+    };
+    result.unwrap_or_else(|error| {
+        progress::tell(format_args!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}

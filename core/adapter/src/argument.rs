@@ -1,0 +1,96 @@
+//! Arguments other than objects.
+
+use std::marker::PhantomData;
+use std::ops::{Bound, Range, RangeBounds, RangeInclusive};
+
+use crate::session::Wire;
+
+/// A type that a binding's parameter can have.
+#[diagnostic::on_unimplemented(
+    message = "a binding cannot take `{Self}`",
+    note = "it can take `Subject`, `&Subject`, `&mut Subject`, elements, integers, `List<T>`, `Text`, ranges and `Pred<T>`"
+)]
+pub trait Argument {
+    /// What the binding's expression receives.
+    type Value;
+    /// The type, as the engine reads it in a signature.
+    fn shape() -> String;
+    /// Reads exactly the words of one value of that shape.
+    fn read(wire: &mut Wire) -> Self::Value;
+}
+
+/// A parameter of this type is a `Vec<T>`.
+pub struct List<T>(PhantomData<T>);
+
+/// A parameter of this type is a `String` that stands for a spec's `Text`, not for an element.
+pub struct Text;
+
+/// A parameter of this type is a closure from `&T` to `bool`.
+pub struct Pred<T>(PhantomData<T>);
+
+/// Any of Rust's ranges.
+#[derive(Clone)]
+pub struct Bounds<T>(Bound<T>, Bound<T>);
+
+impl<T> RangeBounds<T> for Bounds<T> {
+    fn start_bound(&self) -> Bound<&T> {
+        self.0.as_ref()
+    }
+
+    fn end_bound(&self) -> Bound<&T> {
+        self.1.as_ref()
+    }
+}
+
+/// Reads a value that follows `tags` words which the shape has fixed.
+fn after<T: Argument>(tags: usize, wire: &mut Wire) -> T::Value {
+    (0..tags).for_each(|_| _ = wire.read());
+    T::read(wire)
+}
+
+fn predicate<T: Argument<Value = T> + Ord + 'static>(wire: &mut Wire) -> Box<dyn Fn(&T) -> bool> {
+    let tag = wire.read();
+    let negated = tag % 2 == 1;
+    if tag < 2 {
+        let pivot = T::read(wire);
+        Box::new(move |x| (*x < pivot) != negated)
+    } else {
+        let members = List::<T>::read(wire);
+        Box::new(move |x| members.contains(x) != negated)
+    }
+}
+
+macro_rules! arguments {
+    ($([$($generics:tt)*] $ty:ty => $value:ty, $shape:literal $($part:ident)*, |$wire:pat_param| $read:expr;)*) => {$(
+        impl<$($generics)*> Argument for $ty {
+            type Value = $value;
+
+            fn shape() -> String {
+                format!($shape $(, $part::shape())*)
+            }
+
+            #[inline(always)]
+            fn read($wire: &mut Wire) -> $value {
+                $read
+            }
+        }
+    )*};
+}
+
+arguments! {
+    [A: Argument, B: Argument] (A, B) => (A::Value, B::Value), "({}, {})" A B, |wire| (A::read(wire), B::read(wire));
+    [A: Argument, B: Argument, C: Argument] (A, B, C) => (A::Value, B::Value, C::Value), "({}, {}, {})" A B C,
+        |wire| (A::read(wire), B::read(wire), C::read(wire));
+    [T: Argument] List<T> => Vec<T::Value>, "List<{}>" T, |wire| (0..wire.read()).map(|_| T::read(wire)).collect();
+    [] Text => String, "Text", |wire| (0..wire.read()).map(|_| char::read(wire)).collect();
+    [T: Argument] Option<T> => Option<T::Value>, "Option<{}>" T, |wire| (wire.read() == 1).then(|| T::read(wire));
+    [T: Argument] Bound<T> => Bound<T::Value>, "Bound<{}>" T, |wire| match wire.read() {
+        0 => Bound::Included(T::read(wire)),
+        1 => Bound::Excluded(T::read(wire)),
+        _ => Bound::Unbounded,
+    };
+    [T: Argument] Bounds<T> => Bounds<T::Value>, "Bounds<{}>" T, |wire| Bounds(after::<Bound<T>>(1, wire), Bound::<T>::read(wire));
+    [T: Argument] Range<T> => Range<T::Value>, "Range<{}>" T, |wire| after::<T>(2, wire)..after::<T>(1, wire);
+    [T: Argument] RangeInclusive<T> => RangeInclusive<T::Value>, "RangeInclusive<{}>" T, |wire| after::<T>(2, wire)..=after::<T>(1, wire);
+    [T: Argument<Value = T> + Ord + 'static] Pred<T> => Box<dyn Fn(&T) -> bool>, "Pred<{}>" T, |wire| predicate(wire);
+}

@@ -1,0 +1,298 @@
+//! Makes each call on the reference and on the implementation, and compares what they give.
+//!
+//! A call is written into the journal, from which both sides read it, so the case so far is on
+//! record whenever the implementation runs.
+
+mod call;
+mod iterator;
+mod journal;
+mod replay;
+mod verdict;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use adtfuzz_adapter::abi::{Frame, SLOTS};
+use adtfuzz_reference::abi::{Context, Status, Step};
+
+use crate::target::{Action, Binding, Instance, Target};
+
+pub use journal::{Count, Journal};
+pub use verdict::{Claim, Failure, Kind, Verdict};
+
+/// The most words in one result.
+const RESULT_WORDS: usize = 1 << 22;
+/// Stack that the reference leaves for printing and dropping terms.
+const STACK_MARGIN: usize = 512 << 10;
+
+/// The case is over. The oracle knows why.
+#[derive(Debug)]
+pub struct Ended;
+
+/// Whether a call was made, or declined.
+pub type Made = Result<bool, Ended>;
+
+/// The objects of one case, on both sides.
+pub struct Oracle<'t> {
+    /// What is under test.
+    pub target: &'t Target,
+    /// The current case's instance.
+    pub instance: &'t Instance,
+    journal: &'t Journal,
+    counts: &'t [AtomicU64],
+    calls_by_operation: &'t [AtomicU64],
+    words: &'t [AtomicU64],
+    /// The journal's words up to `made` are calls; those up to `written` are the next call so far.
+    made: usize,
+    written: usize,
+    cx: Box<Context>,
+    frame: Box<Frame>,
+    /// Owns what `cx.out` and `frame.out` point to.
+    _results: [Vec<u64>; 2],
+    /// A bit for each slot: it holds an object; that object has been changed.
+    live: u8,
+    changed: u8,
+    /// Calls and words so far in this case.
+    calls: u64,
+    traffic: u64,
+    /// Whether calls that must panic are made, or declined.
+    pub makes_panics: bool,
+    /// At which comparison or clone of the next call an element is to panic.
+    armed: Option<u64>,
+    panicked: Vec<u64>,
+    /// For each instance, the guess at its unset options, which lasts from case to case.
+    guesses: Vec<u64>,
+    /// Steps of the last replay that could not be made.
+    pub skipped: u64,
+    verdict: Verdict,
+}
+
+impl<'t> Oracle<'t> {
+    /// An oracle that records into `journal`.
+    pub fn new(target: &'t Target, journal: &'t Journal) -> Self {
+        let mut results = [Vec::with_capacity(RESULT_WORDS), Vec::with_capacity(RESULT_WORDS)];
+        // SAFETY: both are C structs of integers, truth values and raw pointers.
+        let (mut cx, mut frame): (Box<Context>, Box<Frame>) =
+            unsafe { (Box::new(std::mem::zeroed()), Box::new(std::mem::zeroed())) };
+        (cx.out, cx.out_capacity) = (results[0].as_mut_ptr(), RESULT_WORDS / 2);
+        (frame.out, frame.out_capacity) = (results[1].as_mut_ptr(), RESULT_WORDS);
+        cx.objects = (target.reference.open)();
+        cx.fired = journal.fired().as_ptr().cast_mut().cast();
+        Oracle {
+            target,
+            instance: &target.instances[0],
+            journal,
+            counts: journal.all_counts(),
+            calls_by_operation: journal.calls_by_operation(),
+            words: &journal.words,
+            made: 0,
+            written: 0,
+            cx,
+            frame,
+            _results: results,
+            live: 0,
+            changed: 0,
+            calls: 0,
+            traffic: 0,
+            makes_panics: true,
+            armed: None,
+            panicked: Vec::new(),
+            guesses: vec![0; target.instances.len()],
+            skipped: 0,
+            verdict: Verdict::Pass,
+        }
+    }
+
+    /// Runs `calls` as one case, with the current guess at the unset options.
+    fn attempt(
+        &mut self,
+        instance: usize,
+        frugal: bool,
+        calls: impl FnOnce(&mut Self) -> Result<(), Ended>,
+    ) -> Verdict {
+        self.begin(instance, frugal);
+        _ = calls(self);
+        // After a failure the objects may be corrupt, so they are left alone.
+        if self.verdict == Verdict::Pass {
+            self.makes_panics = true;
+            _ = (0..SLOTS).try_for_each(|slot| self.drop_object(slot));
+        }
+        let leaked = (self.target.adapter.table.end)();
+        if leaked > 0 && self.verdict == Verdict::Pass && self.panicked.is_empty() {
+            let message = format!("{leaked} element(s) were never dropped");
+            self.fail(Failure { message, ..Failure::new(Kind::Leak, self.dropper().index) });
+        }
+        std::mem::replace(&mut self.verdict, Verdict::Pass)
+    }
+
+    fn begin(&mut self, instance: usize, frugal: bool) {
+        (0..SLOTS).for_each(|slot| self.forget(slot));
+        self.frame.objects = [std::ptr::null_mut(); SLOTS];
+        self.instance = &self.target.instances[instance];
+        (self.made, self.written, self.calls, self.traffic, self.skipped, self.changed) = (0, 0, 0, 0, 0, 0);
+        (self.armed, self.makes_panics, self.cx.frugal, self.cx.work, self.cx.consulted) =
+            (None, true, frugal, 0, 0);
+        self.panicked.clear();
+        self.show_tags(1);
+        for (index, element) in self
+            .instance
+            .elements
+            .iter()
+            .enumerate()
+            .filter_map(|(index, known)| Some((index, known.as_ref()?)))
+        {
+            (self.cx.flip[index], self.cx.tag_mask[index]) =
+                (element.flip(), u64::from(self.instance.watched && element.rust == "Tagged"));
+        }
+        for (index, value) in self.instance.options.iter().enumerate() {
+            self.cx.options[index] = value.unwrap_or(self.guesses[instance] >> index & 1);
+        }
+        let here = (&raw const instance).addr();
+        self.cx.stack_floor =
+            here - stacker::remaining_stack().unwrap_or(1 << 20).saturating_sub(STACK_MARGIN).min(here);
+        self.counts[Count::Words as usize].store(0, Relaxed);
+        self.counts[Count::Instance as usize].store(instance as u64, Relaxed);
+        self.count(Count::Cases);
+        (self.target.adapter.table.begin)();
+    }
+
+    #[inline(always)]
+    fn count(&self, count: Count) {
+        journal::add(&self.counts[count as usize], 1);
+    }
+
+    fn show_tags(&mut self, mask: u64) {
+        (self.cx.shown_tags, self.frame.shown_tags) = (mask, mask);
+    }
+
+    /// Empties a slot of the reference.
+    fn forget(&mut self, slot: usize) {
+        if self.is_live(slot) {
+            self.cx.destination = slot;
+            self.step(self.target.reference.discard);
+            let largest = &self.counts[Count::Largest as usize];
+            largest.store(largest.load(Relaxed).max(std::mem::take(&mut self.cx.sizes[slot])), Relaxed);
+            self.live &= !(1 << slot);
+        }
+    }
+
+    fn dropper(&self) -> &'t Binding {
+        self.instance
+            .bindings
+            .iter()
+            .rfind(|binding| binding.action == Action::Drop)
+            .expect("every instance can drop")
+    }
+
+    /// Drops the object in `slot`, if there is one.
+    pub fn drop_object(&mut self, slot: usize) -> Result<(), Ended> {
+        if self.is_live(slot) {
+            self.discard_call();
+            self.extend(&[self.dropper().index as u64, slot as u64]);
+            self.call(self.dropper())?;
+        }
+        Ok(())
+    }
+
+    /// Whether `slot` holds an object.
+    #[inline(always)]
+    pub fn is_live(&self, slot: usize) -> bool {
+        self.live >> slot & 1 == 1
+    }
+
+    /// The size of the object in `slot`, by the spec.
+    #[inline(always)]
+    pub fn size(&self, slot: usize) -> u64 {
+        self.cx.sizes[slot % SLOTS]
+    }
+
+    /// An estimate of this case's time so far, in plain calls, that is the same on every run.
+    #[inline(always)]
+    pub fn cost(&self) -> u64 {
+        self.calls + self.traffic / 8 + self.cx.work / 4
+    }
+
+    /// How many more words the case can take.
+    pub fn room(&self) -> usize {
+        crate::case::MAX_WORDS.saturating_sub(self.written)
+    }
+
+    /// Adds a word to the next call.
+    #[inline(always)]
+    pub fn push(&mut self, word: u64) {
+        self.words[self.written].store(word, Relaxed);
+        self.written += 1;
+    }
+
+    /// Adds words to the next call.
+    #[inline(always)]
+    pub fn extend(&mut self, words: &[u64]) {
+        words.iter().for_each(|&word| self.push(word));
+    }
+
+    /// The next call's words so far.
+    #[inline(always)]
+    pub fn pending(&self) -> &[u64] {
+        let words = &self.words[self.made..self.written];
+        // SAFETY: an `AtomicU64` is a `u64`, and only this oracle writes here, which the borrow prevents.
+        unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len()) }
+    }
+
+    /// Replaces a word of the next call.
+    pub fn set(&mut self, at: usize, word: u64) {
+        self.words[self.made..self.written][at].store(word, Relaxed);
+    }
+
+    /// Keeps only the first `len` words of the next call.
+    pub fn truncate(&mut self, len: usize) {
+        self.written = self.written.min(self.made + len);
+    }
+
+    /// Forgets the next call's words.
+    #[inline(always)]
+    pub fn discard_call(&mut self) {
+        self.written = self.made;
+    }
+
+    #[inline(always)]
+    fn step(&mut self, step: Step) -> Status {
+        self.cx.work_limit = self.cx.work + call::MAX_WORK;
+        // SAFETY: the step belongs to the reference whose objects and counters `cx` has. Its
+        // arguments were laid out by a shape that was fitted to its types, and name live objects.
+        unsafe { step(&mut self.cx) }
+    }
+
+    /// What the reference gave last.
+    fn expected(&self) -> &[u64] {
+        // SAFETY: the reference has written `out_len` words of the buffer that we own.
+        unsafe { std::slice::from_raw_parts(self.cx.out, self.cx.out_len) }
+    }
+
+    /// What the implementation gave last.
+    fn actual(&self) -> &[u64] {
+        // SAFETY: the adapter has written `out_len` words of the buffer that we own.
+        unsafe { std::slice::from_raw_parts(self.frame.out, self.frame.out_len) }
+    }
+
+    /// What one of the reference's descriptions says of the live object in `slot`.
+    pub fn describe(&mut self, description: Option<Step>, slot: usize) -> Option<&[u64]> {
+        let slot = slot as u64;
+        self.cx.args = &raw const slot;
+        let done = self.step(description?) == Status::Done;
+        self.traffic += self.cx.out_len as u64;
+        done.then(|| self.expected())
+    }
+
+    #[cold]
+    fn fail(&mut self, failure: Failure) -> Ended {
+        let (panicked, shows_tags) = (self.panicked.clone(), self.cx.shown_tags != 0);
+        self.verdict = Verdict::Fail(Box::new(Failure { panicked, shows_tags, ..failure }));
+        Ended
+    }
+}
+
+impl Drop for Oracle<'_> {
+    fn drop(&mut self) {
+        // SAFETY: `new` got these objects from the same reference.
+        unsafe { (self.target.reference.close)(self.cx.objects) };
+    }
+}

@@ -1,0 +1,99 @@
+//! Whole cases. A case fails only if it fails for every value of the options that are unset.
+
+use std::collections::{HashSet, VecDeque};
+
+use adtfuzz_spec::ir::Mode;
+
+use super::{Ended, Oracle, Verdict};
+use crate::target::Binding;
+
+/// Past this many guesses the case is given the benefit of the doubt.
+const MAX_GUESSES: usize = 4096;
+
+impl Oracle<'_> {
+    /// Runs `calls` as one case, more than once if that is needed to settle the options.
+    /// If `frugal`, steps that are too large for a search are declined.
+    pub fn judge(
+        &mut self,
+        instance: usize,
+        frugal: bool,
+        mut calls: impl FnMut(&mut Self) -> Result<(), Ended>,
+    ) -> Verdict {
+        for _ in 0..64 {
+            let verdict = self.attempt(instance, frugal, &mut calls);
+            if !matches!(verdict, Verdict::Fail(_)) || !self.another_guess_passes(instance) {
+                return verdict;
+            }
+        }
+        Verdict::Pass
+    }
+
+    /// Runs literal calls as one case. Those that cannot be made are counted in `skipped`.
+    pub fn replay(&mut self, instance: usize, words: &[u64]) -> Verdict {
+        self.judge(instance, false, |oracle| oracle.make_all(words))
+    }
+
+    fn make_all(&mut self, words: &[u64]) -> Result<(), Ended> {
+        for (binding, call) in self.instance.calls(words) {
+            self.extend(call);
+            if !(self.has_objects_for(binding) && self.call(binding)?) {
+                self.discard_call();
+                self.skipped += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the pending call names live objects, and changes none that it names twice.
+    fn has_objects_for(&self, binding: &Binding) -> bool {
+        let slot = |field: usize| self.pending()[1 + field] as usize;
+        binding.objects.iter().enumerate().all(|(index, object)| {
+            let clashes = |other: &crate::target::ObjectParam| {
+                slot(other.field) == slot(object.field)
+                    && (other.mode, object.mode) != (Mode::Shared, Mode::Shared)
+            };
+            self.is_live(slot(object.field)) && !binding.objects[..index].iter().any(clashes)
+        })
+    }
+
+    /// After a failure: tries the journal's calls with the other values of the options that were
+    /// read. Keeps a guess that passes; otherwise leaves the journal as it was.
+    #[cold]
+    fn another_guess_passes(&mut self, instance: usize) -> bool {
+        let unset = self
+            .instance
+            .options
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| value.is_none())
+            .fold(0, |bits, (index, _)| bits | 1 << index);
+        if self.cx.consulted & unset == 0 {
+            return false;
+        }
+        let (words, first, skipped) = (self.journal.case().1, self.guesses[instance], self.skipped);
+        let (mut pending, mut seen) = (VecDeque::from([first]), HashSet::from([first]));
+        while let Some(guess) = pending.pop_front() {
+            self.guesses[instance] = guess;
+            let passes = self.attempt(instance, false, |oracle| oracle.make_all(&words)) == Verdict::Pass;
+            if passes && guess == first {
+                // The failure does not repeat, so a pass with another guess would prove nothing.
+                break;
+            } else if passes || seen.len() > MAX_GUESSES {
+                return true;
+            }
+            let read = self.cx.consulted & unset;
+            pending.extend(
+                (0..64)
+                    .filter(|bit| read >> bit & 1 == 1)
+                    .map(|bit| guess ^ 1 << bit)
+                    .filter(|&other| seen.insert(other)),
+            );
+        }
+        (self.guesses[instance], self.skipped, self.made, self.written) = (first, skipped, 0, 0);
+        self.extend(&words);
+        self.journal
+            .cell(super::Count::Words)
+            .store(words.len() as u64, std::sync::atomic::Ordering::Relaxed);
+        false
+    }
+}

@@ -1,0 +1,13 @@
+//! Runs the oracle in a forked worker, so that whatever the implementation does, the process that
+//! reports and saves is left standing, with the journal of the case.
+
+mod replayer;
+mod worker;
+
+pub use replayer::{Outcome, Sandbox};
+pub use worker::{Link, Worker};
+
+use std::time::Duration;
+
+/// The CPU time after which one call is a hang.
+pub const HANG_LIMIT: Duration = Duration::from_secs(2);

@@ -1,0 +1,120 @@
+//! A child process that runs cases, and what its death means.
+
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::ExitStatusExt;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::oracle::{Count, Failure, Journal, Kind};
+use crate::platform::{self, Child};
+use crate::target::Target;
+
+/// A call that waits uses no CPU time, so it is given this many times its limit by the clock.
+const WAIT_FACTOR: u32 = 5;
+const LOG_TAIL: u64 = 16 << 10;
+
+/// One end of a pair of pipes.
+pub struct Link {
+    reader: PipeReader,
+    writer: PipeWriter,
+}
+
+impl Link {
+    /// Sends a message.
+    pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
+        let json = serde_json::to_vec(message)?;
+        self.writer.write_all(&[&(json.len() as u32).to_le_bytes()[..], &json].concat())
+    }
+
+    /// Waits for a message. Gives nothing if the other end has gone.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let mut len = [0; 4];
+        self.reader.read_exact(&mut len).ok()?;
+        let mut json = Vec::new();
+        (&mut self.reader).take(u32::from_le_bytes(len).into()).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+}
+
+/// The parent's hold on a worker, which is killed when this is dropped.
+pub struct Worker {
+    child: Child,
+    /// To and from the worker.
+    pub link: Link,
+    log: File,
+    /// The journal's pulse when it last moved, and when that was.
+    last_pulse: (u64, Instant),
+    blocked: bool,
+}
+
+impl AsRawFd for Worker {
+    fn as_raw_fd(&self) -> std::os::fd::RawFd {
+        self.link.reader.as_raw_fd()
+    }
+}
+
+impl Worker {
+    /// Forks a worker that runs `work`, which must record into `journal`.
+    pub fn start(journal: &Journal, work: impl FnOnce(Link)) -> Result<Worker> {
+        let ((from_parent, to_child), (from_child, to_parent)) = (io::pipe()?, io::pipe()?);
+        let log = tempfile::tempfile().context("cannot make a temporary file")?;
+        let pulse = journal.cell(Count::Pulse);
+        pulse.store(0, std::sync::atomic::Ordering::Relaxed);
+        let theirs = Link { reader: from_parent, writer: to_parent };
+        let child = Child::fork(&log, pulse, move || work(theirs)).context("cannot start a worker")?;
+        Ok(Worker {
+            child,
+            link: Link { reader: from_child, writer: to_child },
+            log,
+            last_pulse: (0, Instant::now()),
+            blocked: false,
+        })
+    }
+
+    /// Kills the worker if it has been inside one call for too long without using CPU time.
+    /// Also keeps its log from filling the disk.
+    pub fn watch(&mut self, journal: &Journal, limit: Duration) {
+        let pulse = journal.get(Count::Pulse);
+        if pulse != self.last_pulse.0 || pulse.is_multiple_of(2) {
+            self.last_pulse = (pulse, Instant::now());
+        } else if self.last_pulse.1.elapsed() > (limit * WAIT_FACTOR).max(Duration::from_secs(1)) {
+            self.blocked = true;
+            self.child.kill();
+        }
+        if self.log.stream_position().is_ok_and(|written| written > 1 << 24) {
+            _ = self.log.set_len(0).and_then(|()| self.log.rewind());
+        }
+    }
+
+    /// What killed a worker that has closed its pipe. If the implementation was not running, it
+    /// may still have corrupted memory, so the last call is blamed and a replay must confirm it.
+    pub fn cause_of_death(mut self, target: &Target, journal: &Journal) -> Result<Failure> {
+        let status = self.child.wait();
+        let mut log = Vec::new();
+        let written = self.log.stream_position()?;
+        self.log.seek(io::SeekFrom::Start(written.saturating_sub(LOG_TAIL)))?;
+        self.log.read_to_end(&mut log)?;
+        let message = String::from_utf8_lossy(&log).trim().to_owned();
+
+        let (instance, words) = journal.case();
+        let last = target.instances[instance].calls(&words).last();
+        let own_panic = status.code() == Some(101) && journal.get(Count::Pulse).is_multiple_of(2);
+        let Some((last, _)) = last.filter(|_| !own_panic) else {
+            bail!("adtfuzz's worker failed outside the implementation ({status}):\n{message}")
+        };
+        let (kind, place) = match (status.code(), status.signal()) {
+            _ if self.blocked => (Kind::Hang, "it waits for ever".to_owned()),
+            (Some(platform::EXIT_HANG), _) => (Kind::Hang, "it does not return".to_owned()),
+            (Some(platform::EXIT_MEMORY), _) => {
+                (Kind::Crash, format!("it takes more than {} GiB", platform::MEMORY_LIMIT >> 30))
+            }
+            _ => (Kind::Crash, status.to_string()),
+        };
+        Ok(Failure { place, message, ..Failure::new(kind, last.index) })
+    }
+}

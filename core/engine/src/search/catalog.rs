@@ -1,0 +1,151 @@
+//! An instance's bindings, sorted by what their signatures say they are good for.
+
+use adtfuzz_adapter::Move;
+use adtfuzz_spec::ir::Mode;
+use itertools::Itertools;
+
+use crate::stable_hash;
+use crate::target::{Action, Binding, Instance, Output, Shape, Target};
+
+const TABLE_BITS: u32 = 10;
+
+pub struct Catalog<'t> {
+    /// Every operation's bindings, by ascending hash.
+    pub entries: Vec<Entry<'t>>,
+    /// For each top of a hash, the first entry whose hash is no less.
+    table: Vec<u16>,
+    /// Make an object from nothing, or from data.
+    pub creators: Vec<&'t Binding>,
+    pub empty_creators: Vec<&'t Binding>,
+    pub cloner: Option<&'t Binding>,
+    /// Read an object with no argument: a small result, or an iterator or a list.
+    pub probes: Vec<&'t Binding>,
+    pub listers: Vec<&'t Binding>,
+    /// Read an object at one key, index or range.
+    pub lookups: Vec<&'t Binding>,
+    /// Read two objects.
+    pub comparers: Vec<&'t Binding>,
+    /// Change an object with no argument.
+    pub drainers: Vec<&'t Binding>,
+    /// Take a list of the spec's `contents`, or one item of them.
+    pub bulk_builders: Vec<&'t Binding>,
+    pub item_builders: Vec<&'t Binding>,
+    pub cue: Option<&'t Binding>,
+    pub moves: Vec<Move>,
+}
+
+/// A binding, and what it has been seen to do to sizes. That guides only the making of plans: how
+/// one runs must not depend on what ran before.
+pub struct Entry<'t> {
+    pub hash: u32,
+    pub binding: &'t Binding,
+    pub skipped: bool,
+    pub calls: u32,
+    pub grew: u32,
+    /// Calls on objects that were not tiny, and how many of them lost a third or more.
+    pub sizeable: u32,
+    pub collapsed: u32,
+}
+
+impl Entry<'_> {
+    /// Once enough is known, the counts stay as they are.
+    #[inline(always)]
+    pub fn note(&mut self, before: u64, after: u64) {
+        if self.calls < 1 << 12 {
+            self.calls += 1;
+            self.grew += u32::from(after > before);
+            self.sizeable += u32::from(before >= 6);
+            self.collapsed += u32::from(before >= 6 && 3 * after <= 2 * before);
+        }
+    }
+
+    pub fn grows(&self) -> bool {
+        self.grew * 8 > self.calls
+    }
+
+    pub fn collapses(&self) -> bool {
+        self.collapsed * 6 > self.sizeable
+    }
+}
+
+impl<'t> Catalog<'t> {
+    pub fn new(target: &Target, instance: &'t Instance, avoided: &[String]) -> Self {
+        let skipped = |binding: &Binding| binding.skipped || avoided.contains(&binding.name);
+        let operations =
+            || instance.bindings.iter().filter(|binding| matches!(binding.action, Action::Operation(_)));
+        let entry = |binding: &'t Binding| Entry {
+            hash: stable_hash(binding.label().as_bytes()),
+            binding,
+            skipped: skipped(binding),
+            calls: 0,
+            grew: 0,
+            sizeable: 0,
+            collapsed: 0,
+        };
+        let entries = operations().map(entry).sorted_by_key(|entry| entry.hash).collect_vec();
+        let first_from =
+            |top: u32| entries.partition_point(|entry| entry.hash < top << (32 - TABLE_BITS)) as u16;
+
+        let select = |modes: &[Mode], wanted: &dyn Fn(&Binding, &[&Shape]) -> bool| {
+            let fits = |binding: &Binding| {
+                binding.objects.iter().map(|object| &object.mode).eq(modes)
+                    && wanted(binding, &binding.data().collect_vec())
+            };
+            operations()
+                .filter(|binding| !skipped(binding) && fits(binding))
+                .sorted_by_key(|binding| binding.operation)
+                .collect_vec()
+        };
+        let lists = |binding: &Binding| {
+            binding.iterates()
+                || matches!(&binding.output, Output::Data(shape) if matches!(shape.plain(), Shape::List(..)))
+        };
+        let is_item = |shape: &Shape| instance.item.as_ref().is_some_and(|item| item.is_like(shape));
+        let takes_items =
+            |_: &Binding, data: &[&Shape]| matches!(data, [Shape::List(_, item)] if is_item(item));
+        let takes_item = |binding: &Binding, _: &[&Shape]| {
+            binding.repeats() && !binding.iterates() && is_item(&binding.item())
+        };
+        let (reads, changes) = (&[Mode::Shared][..], &[Mode::Mutable][..]);
+        let drainers =
+            select(changes, &|binding, data| data.is_empty() && binding.repeats() && !lists(binding));
+        let pops = drainers.iter().copied().filter(|binding| binding.output != Output::Nothing).collect_vec();
+        Catalog {
+            table: (0..1 << TABLE_BITS).map(first_from).collect(),
+            entries,
+            creators: select(&[], &|binding, _| binding.creates()),
+            empty_creators: select(&[], &|binding, data| binding.creates() && data.is_empty()),
+            cloner: select(reads, &|binding, data| binding.creates() && data.is_empty())
+                .into_iter()
+                .max_by_key(|binding| binding.name == "clone"),
+            probes: select(reads, &|binding, data| data.is_empty() && !binding.creates() && !lists(binding)),
+            listers: select(reads, &|binding, data| data.is_empty() && lists(binding)),
+            lookups: select(reads, &|binding, data| {
+                !binding.creates()
+                    && matches!(data, [Shape::Scalar(_) | Shape::Choice(crate::target::Form::Range, _)])
+            }),
+            comparers: select(&[Mode::Shared; 2], &|binding, data| data.is_empty() && !binding.creates()),
+            drainers: if pops.is_empty() { drainers } else { pops },
+            bulk_builders: [
+                select(&[], &|binding, data| binding.creates() && takes_items(binding, data)),
+                select(changes, &|binding, data| {
+                    binding.repeats() && !binding.iterates() && takes_items(binding, data)
+                }),
+            ]
+            .concat(),
+            item_builders: select(changes, &takes_item),
+            cue: instance.bindings.iter().find(|binding| binding.action == Action::PanicAt),
+            moves: Move::ALL.into_iter().filter(|known| !target.skipped_moves.contains(known)).collect(),
+        }
+    }
+
+    /// The entry with this hash, or else the next one round the circle.
+    #[inline(always)]
+    pub fn find(&self, hash: u32) -> usize {
+        let mut index = usize::from(self.table[(hash >> (32 - TABLE_BITS)) as usize]);
+        while self.entries.get(index).is_some_and(|entry| entry.hash < hash) {
+            index += 1;
+        }
+        if index == self.entries.len() { 0 } else { index }
+    }
+}

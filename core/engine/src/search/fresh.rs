@@ -1,0 +1,155 @@
+//! Fresh random plans. Each is a swarm: it leaves out a random share of the operations, since
+//! with all of them at once, removals keep every object small.
+
+use fastrand::Rng;
+
+use super::catalog::{Catalog, Entry};
+use super::entropy::Entropy;
+use super::plan::{Header, RECORD, Record, Step};
+use super::values::POOLS;
+
+/// What starting and ending a case costs, in plain calls.
+pub const CASE_COST: u64 = 100;
+
+/// The kinds of plan among which time is shared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    /// Single calls only.
+    Small,
+    /// Bursts of up to a few hundred calls among them.
+    Medium,
+    /// A few bursts of thousands of calls.
+    Large,
+    /// A change to a plan that found new coverage.
+    Mutated,
+}
+
+impl Class {
+    pub const ALL: [Class; 4] = [Class::Small, Class::Medium, Class::Large, Class::Mutated];
+
+    pub fn share(self) -> u64 {
+        [2, 2, 4, 2][self as usize]
+    }
+
+    pub fn has_bursts(self) -> bool {
+        matches!(self, Class::Medium | Class::Large)
+    }
+}
+
+/// A weighted choice of operations that costs one random byte.
+struct Swarm {
+    any: [u32; 64],
+    growing: Vec<u32>,
+}
+
+impl Swarm {
+    fn new(catalog: &Catalog, rng: &mut Rng) -> Option<Swarm> {
+        let (kept, gentle, eager) =
+            ([64, 100, 140, 200, 256][rng.usize(..5)], rng.u8(..4) != 0, rng.u32(1..8));
+        let allowed = || catalog.entries.iter().filter(|entry| !entry.skipped);
+        let mut total = 0;
+        let mut weigh = |entry: &Entry| {
+            let bits = rng.u32(..);
+            let weight = match entry {
+                _ if entry.grows() => 8 * eager,
+                _ if gentle && (entry.collapses() || entry.binding.objects.is_empty()) => 1,
+                _ => 8,
+            };
+            // An operation that grows objects is seldom left out.
+            total += if bits & 255 < kept || entry.grows() && bits >> 8 & 1 == 0 {
+                weight * (1 + (bits >> 16) % 3)
+            } else {
+                0
+            };
+            (entry.hash, total, entry.grows())
+        };
+        let chosen: Vec<(u32, u32, bool)> = allowed().map(&mut weigh).collect();
+        let fallback = chosen.get(rng.usize(..chosen.len().max(1)))?.0;
+        let (mut at, offset) = (0, rng.u32(..total.max(1)));
+        let any = std::array::from_fn(|index| {
+            while chosen.get(at).is_some_and(|entry| entry.1 * 64 <= index as u32 * total + offset) {
+                at += 1;
+            }
+            chosen.get(at).map_or(fallback, |entry| entry.0)
+        });
+        Some(Swarm { any, growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect() })
+    }
+}
+
+/// A single call of `operation`, mostly on the object in slot `focus`.
+#[inline(always)]
+pub fn single(operation: u32, focus: u8, bits: u64, entropy: u64) -> Step {
+    let flag = |shift: u32, odds: u64, flag: u8| if (bits >> shift).is_multiple_of(odds) { flag } else { 0 };
+    let receiver = if (bits >> 8).is_multiple_of(16) { (bits >> 12) as u8 % 2 } else { focus };
+    let mode = flag(24, 128, Step::LOOK) | flag(32, 32, Step::DARING) | flag(40, 256, Step::ON_CLONE);
+    // Operands and results keep to few slots, so that they meet.
+    let (others, wide) = ((bits >> 16) as u8 & 0xfc, (bits >> 48).is_multiple_of(4));
+    Step {
+        operation,
+        objects: receiver | if wide { others } else { others & 0b1101_0100 },
+        mode,
+        count: 0,
+        entropy,
+    }
+}
+
+/// Makes `step` a burst of up to `most_bits` bits of calls.
+pub fn make_burst(step: &mut Step, most_bits: u32, rng: &mut Rng) {
+    let entropy = &mut Entropy::new(rng.u64(..));
+    let least_bits = if entropy.one_in(3) { 2 } else { most_bits.saturating_sub(2) };
+    step.mode = step.mode & !7 | Step::BURST | if entropy.one_in(8) { Step::JOINED } else { 0 };
+    step.count = Step::count_for(entropy.size(least_bits, most_bits));
+}
+
+pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
+    let odds = [
+        (Header::PANICS, 16),
+        (Header::CUES, 4),
+        (Header::SHIFTED, 3),
+        (Header::TWIN, 6),
+        (Header::DRAIN, 4),
+        (Header::SWEEP, 4),
+    ];
+    let mut extras = odds
+        .into_iter()
+        .filter(|&(_, odds)| rng.u8(..odds) == 0)
+        .fold(Header::PROBES, |extras, (extra, _)| extras | extra);
+    if class.has_bursts() && rng.u8(..4) != 0 {
+        extras |= Header::SWEEP;
+    }
+    Header { instance: instance as u8, extras, spreads: rng.u32(..1 << (4 * POOLS)), seed: rng.u64(..) }
+}
+
+/// Writes a plan of `class` into `buffer`, and returns its length.
+pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8], rng: &mut Rng) -> usize {
+    let (Some((first, records)), Some(swarm)) =
+        (buffer.as_chunks_mut().0.split_first_mut(), Swarm::new(catalog, rng))
+    else {
+        return 0;
+    };
+    *first = header(instance, class, rng).encode();
+    let (len, burst_bits, burst_odds) = match class {
+        Class::Medium => (rng.usize(4..64), rng.u32(4..=10), rng.u64(2..12)),
+        Class::Large => (rng.usize(3..24), [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)], rng.u64(2..4)),
+        _ => ([24, 64, 128, 255][rng.usize(..4)], 0, 0),
+    };
+    let (len, mut focus) = (len.min(records.len()), 0);
+    let records: &mut [Record] = &mut records[..len];
+    for (index, record) in records.iter_mut().enumerate() {
+        let bits = rng.u64(..);
+        let mut step = single(swarm.any[bits as usize % 64], focus, bits, rng.u64(..));
+        if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
+            make_burst(&mut step, burst_bits, rng);
+            if !swarm.growing.is_empty() && (index == 0 || rng.bool()) {
+                step.operation = swarm.growing[rng.usize(..swarm.growing.len())];
+            } else if rng.u8(..3) == 0 {
+                step.mode = step.mode & !7 | Step::BURST_BY_SIZE;
+            }
+        }
+        if bits >> 58 == 0 || class.has_bursts() && bits >> 61 == 0 {
+            focus = (bits >> 52) as u8 % 2;
+        }
+        *record = step.encode();
+    }
+    (len + 1) * RECORD
+}

@@ -1,0 +1,219 @@
+//! Passes that lower counts and arguments.
+
+use adtfuzz_spec::ir::IntKind;
+use itertools::Itertools;
+
+use super::Shrinker;
+use super::walk::{self, Node};
+use crate::case::{Case, Number, Run};
+use crate::target::{Role, Scalar};
+
+/// Pairs are tried among this many of the largest numbers.
+const PAIRED: usize = 10;
+
+/// Something that can be lowered: a loop's count by its list and position, or a number by its position.
+#[derive(Clone, Copy, PartialEq)]
+enum Knob {
+    Count(usize, usize),
+    Number(usize),
+}
+
+fn toward_zero(value: i128, by: i128) -> i128 {
+    value - value.signum() * by.min(value.abs())
+}
+
+fn is_char(scalar: &Scalar) -> bool {
+    scalar.role == Role::Int(IntKind::Char)
+}
+
+impl Shrinker<'_, '_> {
+    /// Takes as much as it can from `amount`: `lowered(by)` is the best case with `by` less.
+    /// Failures start at sizes such as 2^k + 1 and need not last, so those come before bisection.
+    fn take_from(&mut self, mut amount: i128, nearby: bool, lowered: impl Fn(&Self, i128) -> Case) {
+        let edges = (3..20).flat_map(|bits| [0, 1, 2].map(|more| (1 << bits) + more));
+        let mut ends = (0..4).chain(edges.filter(|_| nearby)).take_while(move |&end| end < amount);
+        if let Some(end) = ends.find(|end| self.attempt_with(nearby, lowered(self, amount - end))) {
+            amount = end;
+        }
+        for bits in (0..=amount.max(1).ilog2()).rev() {
+            while 1 << bits <= amount && self.attempt_with(nearby, lowered(self, 1 << bits)) {
+                amount -= 1 << bits;
+            }
+        }
+    }
+
+    fn with_numbers(&self, change: impl FnMut(usize, &mut Number, &Scalar)) -> Case {
+        walk::with_numbers(self.instance, &self.best, change)
+    }
+
+    /// `case` with each of `knobs` lowered by `by`.
+    fn turned(&self, knobs: &[Knob], by: i128) -> Case {
+        let mut case = self.with_numbers(|at, number, _| {
+            if knobs.contains(&Knob::Number(at)) {
+                number.base = toward_zero(number.base, by);
+            }
+        });
+        let mut lists = 0..;
+        walk::walk(self.instance, &mut case, &mut |node| {
+            if let Node::List(runs, _) = node {
+                let list = lists.next().unwrap_or_default();
+                let turned =
+                    runs.iter_mut().enumerate().filter(|(at, _)| knobs.contains(&Knob::Count(list, *at)));
+                turned.for_each(|(_, run)| run.count = toward_zero(run.count.into(), by) as u64);
+            }
+        });
+        case
+    }
+
+    fn counts(&self) -> Vec<(Knob, i128)> {
+        let lists = (0..).map_while(|list| Some((list, self.list(list)?)));
+        let loops = lists.flat_map(|(list, runs)| {
+            runs.into_iter().enumerate().map(move |(at, run)| (Knob::Count(list, at), i128::from(run.count)))
+        });
+        loops.filter(|(_, count)| *count > 1).collect()
+    }
+
+    /// Shortens each loop from its end, and from its start.
+    pub(super) fn lower_counts(&mut self) {
+        for (knob, _) in self.counts().into_iter().rev() {
+            let count = |this: &Self| {
+                this.counts().into_iter().find(|known| known.0 == knob).map_or(0, |known| known.1)
+            };
+            self.take_from(count(self), true, |this, by| this.turned(&[knob], by));
+            let Knob::Count(list, at) = knob else { continue };
+            self.take_from(count(self), false, |this, by| {
+                this.with_list(list, |runs| {
+                    if let Some(Run { count, body }) = runs.get_mut(at) {
+                        *count = count.saturating_sub(by as u64);
+                        body.iter_mut().for_each(|item| {
+                            item.change_numbers(&mut |number| *number = number.advanced(by as u64))
+                        });
+                    }
+                })
+            });
+        }
+    }
+
+    /// Lowers equal numbers together, then each alone, and makes each loop's numbers move more plainly.
+    pub(super) fn lower_numbers(&mut self, nearby: bool) {
+        let numbers = |this: &Self| walk::numbers(this.instance, &this.best);
+        let bases = numbers(self).into_iter().map(|(number, scalar)| (number.base, scalar.role));
+        for (base, role) in bases.duplicates().collect_vec() {
+            let equal = numbers(self)
+                .into_iter()
+                .positions(|(number, scalar)| (number.base, scalar.role) == (base, role))
+                .map(Knob::Number)
+                .collect_vec();
+            self.lower_value(&equal, base, role);
+        }
+        for at in 0.. {
+            let Some(&(number, scalar)) = numbers(self).get(at).filter(|_| !self.is_spent()) else { break };
+            let replaced = |this: &Self, plainer: Number| {
+                this.with_numbers(|other, number, _| *number = if other == at { plainer } else { *number })
+            };
+            let starts = [0, number.at(0)]
+                .into_iter()
+                .cartesian_product([0, 1, -1, 2])
+                .map(|(base, stride)| Number::linear(base, stride));
+            let mut plainer = starts.chain([Number { phase: 0, ..number }]).filter(|_| number.stride != 0);
+            _ = plainer.any(|plainer| plainer != number && self.attempt_nearby(replaced(self, plainer)));
+            if nearby && number.base != 0 {
+                self.attempt_nearby(self.turned(&[Knob::Number(at)], i128::MAX));
+            }
+            let base = numbers(self).get(at).map_or(0, |(number, _)| number.base);
+            self.lower_value(&[Knob::Number(at)], base, scalar.role);
+        }
+    }
+
+    /// Characters are lowered only to letters that read well.
+    fn lower_value(&mut self, knobs: &[Knob], value: i128, role: Role) {
+        if role == Role::Int(IntKind::Char) {
+            let mut letters =
+                ['a', 'b', 'é', '€'].map(|letter| value - i128::from(u32::from(letter))).into_iter();
+            _ = letters.any(|by| by > 0 && self.attempt(self.turned(knobs, by)));
+            return;
+        }
+        if value < 0 {
+            self.attempt(self.with_numbers(|at, number, _| {
+                number.base *= if knobs.contains(&Knob::Number(at)) { -1 } else { 1 }
+            }));
+        }
+        self.take_from(value.abs(), false, |this, by| this.turned(knobs, by));
+    }
+
+    /// Moves all values of one sort towards 0 at once, keeping their order.
+    pub(super) fn compress_values(&mut self) {
+        let roles = walk::numbers(self.instance, &self.best)
+            .into_iter()
+            .filter(|(_, scalar)| !is_char(scalar))
+            .map(|(_, scalar)| scalar.role);
+        for role in roles.unique().collect_vec() {
+            let bases = |this: &Self| {
+                let numbers = walk::numbers(this.instance, &this.best)
+                    .into_iter()
+                    .filter(|(_, scalar)| scalar.role == role);
+                numbers.map(|(number, _)| number.base).sorted().dedup().collect_vec()
+            };
+            let mapped = |this: &Self, map: &dyn Fn(i128) -> i128| {
+                this.with_numbers(|_, number, scalar| {
+                    number.base = if scalar.role == role { map(number.base) } else { number.base }
+                })
+            };
+            self.attempt(mapped(self, &|_| 0));
+            for widest in [1, 2, i128::MAX] {
+                let old = bases(self);
+                let gaps = old.iter().tuple_windows().map(|(a, b)| widest.min(b - a));
+                let new = std::iter::once(0)
+                    .chain(gaps.scan(0, |sum, gap| Some(*sum + gap).inspect(|next| *sum = *next)))
+                    .collect_vec();
+                self.attempt(mapped(self, &|base| old.binary_search(&base).map_or(base, |at| new[at])));
+            }
+            // Closing one gap keeps the distances above it.
+            for at in 0..bases(self).len().min(2 * super::rank::FEW_STEPS) {
+                let old = bases(self);
+                let (Some(&from), below) =
+                    (old.get(at), at.checked_sub(1).and_then(|at| old.get(at)).map_or(0, |below| below + 1))
+                else {
+                    break;
+                };
+                let moved = walk::numbers(self.instance, &self.best)
+                    .into_iter()
+                    .positions(|(number, scalar)| scalar.role == role && number.base >= from);
+                let knobs = moved.map(Knob::Number).collect_vec();
+                self.take_from(from - below.max(0), false, |this, by| this.turned(&knobs, by));
+            }
+        }
+    }
+
+    /// Lowers a count and another count or an argument by the same amount, as when an index must
+    /// stay near the end.
+    pub(super) fn lower_pairs(&mut self) {
+        let knobs = |this: &Self| {
+            let numbers = walk::numbers(this.instance, &this.best)
+                .into_iter()
+                .enumerate()
+                .filter(|(_, (_, scalar))| !is_char(scalar));
+            let knobs = this
+                .counts()
+                .into_iter()
+                .chain(numbers.map(|(at, (number, _))| (Knob::Number(at), number.base.abs())));
+            knobs
+                .filter(|(_, amount)| *amount > 0)
+                .sorted_by_key(|(_, amount)| -amount)
+                .take(PAIRED)
+                .collect_vec()
+        };
+        let all = (2..=PAIRED).rev().map(|len| (0..len).collect_vec());
+        for group in all.chain((0..PAIRED).combinations(2)) {
+            let known = knobs(self);
+            let Some(chosen) = group.iter().map(|&at| known.get(at).copied()).collect::<Option<Vec<_>>>()
+            else {
+                continue;
+            };
+            let (chosen, amounts): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
+            self.take_from(amounts.into_iter().min().unwrap_or(0), false, |this, by| {
+                this.turned(&chosen, by)
+            });
+        }
+    }
+}

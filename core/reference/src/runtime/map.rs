@@ -1,0 +1,98 @@
+//! The prelude's `Map`: a shared `BTreeMap`, changed in place when it has one owner.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::rc::Rc;
+
+use super::abi::Context;
+use super::seq::Seq;
+use super::value::{Printer, Show, Value};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Map<K, V>(Rc<BTreeMap<K, V>>);
+
+fn owned<K: Clone, V: Clone>((key, value): (&K, &V)) -> (K, V) {
+    (key.clone(), value.clone())
+}
+
+fn bound<K>(key: &K, or_at: bool) -> Bound<&K> {
+    if or_at { Included(key) } else { Excluded(key) }
+}
+
+/// The prelude's native functions, with their signatures.
+impl<K: Value, V: Value> Map<K, V> {
+    pub fn new(_: &mut Context) -> Self {
+        Map(Rc::default())
+    }
+
+    pub fn from(cx: &mut Context, entries: Seq<(K, V)>) -> Self {
+        cx.spend(entries.count() * 8);
+        // `collect` would keep the later of two equal keys.
+        let mut map = BTreeMap::new();
+        entries.iter().cloned().for_each(|(key, value)| drop(map.insert(key, value)));
+        Map(Rc::new(map))
+    }
+
+    pub fn entries(cx: &mut Context, map: &Self) -> Seq<(K, V)> {
+        cx.spend(map.0.len());
+        Seq::of(map.0.iter().map(owned).collect())
+    }
+
+    #[inline]
+    pub fn len(_: &mut Context, map: &Self) -> i128 {
+        map.0.len() as i128
+    }
+
+    #[inline]
+    pub fn entry(_: &mut Context, map: &Self, key: &K) -> Option<(K, V)> {
+        map.0.get_key_value(key).map(owned)
+    }
+
+    #[inline]
+    pub fn insert(_: &mut Context, mut map: Self, key: K, value: V) -> (Self, Option<V>) {
+        let old = Rc::make_mut(&mut map.0).insert(key, value);
+        (map, old)
+    }
+
+    #[inline]
+    pub fn remove(_: &mut Context, mut map: Self, key: &K) -> (Self, Option<(K, V)>) {
+        let old = Rc::make_mut(&mut map.0).remove_entry(key);
+        (map, old)
+    }
+
+    pub fn first(_: &mut Context, map: &Self) -> Option<(K, V)> {
+        map.0.first_key_value().map(owned)
+    }
+
+    pub fn last(_: &mut Context, map: &Self) -> Option<(K, V)> {
+        map.0.last_key_value().map(owned)
+    }
+
+    pub fn before(_: &mut Context, map: &Self, key: &K, or_at: bool) -> Option<(K, V)> {
+        map.0.range((Unbounded, bound(key, or_at))).next_back().map(owned)
+    }
+
+    pub fn after(_: &mut Context, map: &Self, key: &K, or_at: bool) -> Option<(K, V)> {
+        map.0.range((bound(key, or_at), Unbounded)).next().map(owned)
+    }
+
+    pub fn between(cx: &mut Context, map: &Self, first: &K, last: &K) -> Seq<(K, V)> {
+        if first > last {
+            return Seq::nil();
+        }
+        let entries = Seq::of(map.0.range((Included(first), Included(last))).map(owned).collect());
+        cx.spend(entries.count());
+        entries
+    }
+
+    pub fn split_off(_: &mut Context, mut map: Self, key: &K) -> (Self, Self) {
+        let rest = Rc::make_mut(&mut map.0).split_off(key);
+        (map, Map(Rc::new(rest)))
+    }
+}
+
+impl<K: Value, V: Value> Show for Map<K, V> {
+    fn show(&self, printer: &mut Printer) {
+        printer.call("Map::from", false, &[&Seq::of(self.0.iter().map(owned).collect())]);
+    }
+}

@@ -1,0 +1,212 @@
+//! The prelude's `Seq`: a window on a shared `VecDeque`, so that slicing copies nothing.
+
+use std::cmp::Ordering;
+use std::collections::VecDeque;
+use std::collections::vec_deque::Iter;
+use std::rc::Rc;
+
+use super::abi::Context;
+use super::value::{Emit, Printer, Show};
+
+#[derive(Clone)]
+pub struct Seq<T> {
+    /// Absent in a new sequence, which saves an allocation.
+    items: Option<Rc<VecDeque<T>>>,
+    start: usize,
+    len: usize,
+}
+
+impl<T> Seq<T> {
+    #[inline]
+    pub fn nil() -> Self {
+        Seq { items: None, start: 0, len: 0 }
+    }
+
+    pub fn of(items: Vec<T>) -> Self {
+        Seq { start: 0, len: items.len(), items: (!items.is_empty()).then(|| Rc::new(items.into())) }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> Iter<'_, T> {
+        self.items.as_ref().map_or_else(Iter::default, |items| items.range(self.start..self.start + self.len))
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    fn item(&self, index: usize) -> Option<&T> {
+        self.items.as_ref().filter(|_| index < self.len)?.get(self.start + index)
+    }
+
+    #[inline]
+    fn nearest(&self, index: i128) -> usize {
+        index.clamp(0, self.len as i128) as usize
+    }
+
+    #[inline]
+    fn inside(&self, index: i128) -> Option<usize> {
+        usize::try_from(index).ok().filter(|&index| index < self.len)
+    }
+}
+
+impl<T: Clone> Seq<T> {
+    /// Changes the items in place, after copying the window if they are shared.
+    #[inline(always)]
+    fn edit(mut self, change: impl FnOnce(&mut VecDeque<T>)) -> Self {
+        if !self.items.as_ref().is_some_and(|items| Rc::strong_count(items) == 1) {
+            self.unshare();
+        }
+        let items = self.items.as_mut().and_then(Rc::get_mut).expect("it was just made unique");
+        if items.len() != self.len {
+            trim(items, self.start, self.len);
+        }
+        change(items);
+        (self.start, self.len) = (0, items.len());
+        self
+    }
+
+    #[inline(never)]
+    fn unshare(&mut self) {
+        let mut items = Vec::with_capacity(self.len + 4);
+        self.iter().for_each(|item| items.push(item.clone()));
+        self.items = Some(Rc::new(items.into()));
+    }
+
+    pub fn cons(first: T, rest: Self) -> Self {
+        rest.edit(|items| items.push_front(first))
+    }
+
+    /// The fields of a sequence that is not empty.
+    #[inline]
+    pub fn uncons(self) -> (T, Self) {
+        let first = self.item(0).expect("the pattern matched").clone();
+        (first, Seq { start: self.start + 1, len: self.len - 1, ..self })
+    }
+}
+
+#[inline(never)]
+fn trim<T>(items: &mut VecDeque<T>, start: usize, len: usize) {
+    items.truncate(start + len);
+    (0..start).for_each(|_| drop(items.pop_front()));
+}
+
+/// The prelude's native functions, with their signatures.
+impl<T: Clone + Ord> Seq<T> {
+    #[inline]
+    pub fn len(_: &mut Context, seq: &Self) -> i128 {
+        seq.len as i128
+    }
+
+    #[inline]
+    pub fn get(_: &mut Context, seq: &Self, index: i128) -> Option<T> {
+        seq.item(index.try_into().ok()?).cloned()
+    }
+
+    #[inline]
+    pub fn push(_: &mut Context, seq: Self, item: T) -> Self {
+        seq.edit(|items| items.push_back(item))
+    }
+
+    pub fn concat(cx: &mut Context, left: Self, right: Self) -> Self {
+        cx.spend(left.len.min(right.len));
+        match (left.len, right.len) {
+            (0, _) => right,
+            (_, 0) => left,
+            (short, long) if short < long / 4 => {
+                right.edit(|items| left.iter().rev().for_each(|item| items.push_front(item.clone())))
+            }
+            _ => left.edit(|items| items.extend(right.iter().cloned())),
+        }
+    }
+
+    #[inline]
+    pub fn take(_: &mut Context, seq: Self, count: i128) -> Self {
+        Seq { len: seq.nearest(count), ..seq }
+    }
+
+    #[inline]
+    pub fn skip(_: &mut Context, seq: Self, count: i128) -> Self {
+        let count = seq.nearest(count);
+        Seq { start: seq.start + count, len: seq.len - count, ..seq }
+    }
+
+    pub fn insert(cx: &mut Context, seq: Self, index: i128, item: T) -> Self {
+        let index = seq.nearest(index);
+        cx.spend(index.min(seq.len - index) / 8);
+        seq.edit(|items| items.insert(index, item))
+    }
+
+    pub fn remove(cx: &mut Context, seq: Self, index: i128) -> Self {
+        let Some(index) = seq.inside(index) else { return seq };
+        cx.spend(index.min(seq.len - index) / 8);
+        seq.edit(|items| drop(items.remove(index)))
+    }
+
+    pub fn set(_: &mut Context, seq: Self, index: i128, item: T) -> Self {
+        let Some(index) = seq.inside(index) else { return seq };
+        seq.edit(|items| items[index] = item)
+    }
+
+    pub fn position(cx: &mut Context, seq: &Self, item: &T) -> Option<i128> {
+        let found = seq.iter().position(|other| other == item);
+        cx.spend(found.unwrap_or(seq.len) / 2);
+        found.map(|index| index as i128)
+    }
+
+    pub fn reversed(cx: &mut Context, seq: Self) -> Self {
+        cx.spend(seq.len);
+        seq.edit(|items| items.make_contiguous().reverse())
+    }
+
+    pub fn sorted(cx: &mut Context, seq: Self) -> Self {
+        cx.spend(seq.len * 8);
+        seq.edit(|items| items.make_contiguous().sort())
+    }
+
+    pub fn repeat(cx: &mut Context, item: T, count: i128) -> Self {
+        let count = count.max(0).try_into().unwrap_or(usize::MAX);
+        cx.spend(count);
+        Seq::of(vec![item; count])
+    }
+
+    pub fn flatten(cx: &mut Context, parts: Seq<Self>) -> Self {
+        cx.spend(parts.iter().map(Seq::count).sum());
+        Seq::of(parts.iter().flat_map(Seq::iter).cloned().collect())
+    }
+}
+
+impl<T: Ord> Ord for Seq<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.iter().cmp(other.iter())
+    }
+}
+
+impl<T: Ord> PartialOrd for Seq<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T: Ord> PartialEq for Seq<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.iter().eq(other.iter())
+    }
+}
+
+impl<T: Ord> Eq for Seq<T> {}
+
+impl<T: Emit> Emit for Seq<T> {
+    fn emit(&self, cx: &mut Context) {
+        cx.emit(self.len as u64);
+        self.iter().for_each(|item| item.emit(cx));
+    }
+}
+
+impl<T: Show> Show for Seq<T> {
+    fn show(&self, printer: &mut Printer) {
+        printer.list("[", &mut self.iter().map(|item| item as &dyn Show), "]");
+    }
+}

@@ -1,0 +1,94 @@
+//! The syntax tree of an `.adt` file.
+
+use crate::diagnostic::Span;
+use crate::ir::{Guard, Mode, Operator};
+
+/// A word and where it stands.
+#[derive(Debug, Clone)]
+pub struct Name {
+    /// The word.
+    pub text: String,
+    /// Its place.
+    pub span: Span,
+}
+
+/// A type as written.
+#[derive(Debug, Clone)]
+pub enum TypeExpr {
+    /// `Name` or `Name<A, B>`.
+    Named(Name, Vec<TypeExpr>),
+    /// `()` or `(A, B)`.
+    Tuple(Vec<TypeExpr>),
+    /// `&T` or `&mut T`.
+    Reference(Mode, Box<TypeExpr>, Span),
+}
+
+/// A parsed file.
+#[derive(Debug, Default)]
+pub struct File {
+    pub(crate) imports: Vec<Name>,
+    pub(crate) sorts: Vec<SortDecl>,
+    /// Functions and rules outside any sort.
+    pub(crate) body: Body,
+}
+
+#[derive(Debug)]
+pub(crate) struct SortDecl {
+    pub name: Name,
+    pub params: Vec<Name>,
+    pub observable: bool,
+    pub parents: Vec<(Name, Vec<TypeExpr>)>,
+    pub body: Body,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Body {
+    pub functions: Vec<FnDecl>,
+    pub options: Vec<(Name, Option<i128>)>,
+    pub renames: Vec<(Name, Name)>,
+    pub hides: Vec<Name>,
+    pub rules: Vec<RuleDecl>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FnDecl {
+    pub name: Name,
+    pub generics: Vec<Name>,
+    pub params: Vec<(Name, TypeExpr)>,
+    pub result: Option<TypeExpr>,
+    pub hidden: bool,
+    pub constructor: bool,
+    pub native: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct RuleDecl {
+    pub left: Expr,
+    pub right: Result<Expr, Guard>,
+    /// Each is a pattern and a term, or just a term that must be true.
+    pub conditions: Vec<(Option<Expr>, Expr)>,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum ExprKind {
+    Int(i128),
+    Bool(bool),
+    Name(Name),
+    Tuple(Vec<Expr>),
+    Field(Box<Expr>, usize),
+    /// `f(…)` or `Sort::f(…)`.
+    Call(Option<Name>, Name, Vec<Expr>),
+    /// `receiver.f(…)`, with the receiver as the first argument.
+    Method(Name, Vec<Expr>),
+    Operator(Operator, Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    /// `[item for pattern in source if filter]`, in that order.
+    Each(Box<[Expr; 4]>),
+}

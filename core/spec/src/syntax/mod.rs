@@ -1,0 +1,9 @@
+//! Text to a syntax tree. Names are not resolved here, and patterns are still expressions.
+
+pub mod ast;
+mod expression;
+mod item;
+mod tokens;
+
+pub use item::parse_file;
+pub use tokens::{MAX_NESTING, Parsed, Token, Tokens};
