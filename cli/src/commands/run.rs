@@ -221,18 +221,18 @@ impl Session<'_> {
             .iter()
             .flat_map(|instance| &instance.bindings)
             .filter(|binding| binding.operation < operations.len());
+        let used = bound.clone().map(|binding| operations[binding.operation]).collect();
         let calls = bound.map(|binding| {
             (
                 binding.name.clone(),
                 json!(total(&|journal| journal.calls_by_operation()[binding.operation].load(Relaxed))),
             )
         });
-        let own_rules = spec.functions.iter().filter(|function| function.sort == Some(spec.main));
-        let rules = own_rules.flat_map(|function| {
-            function.rules.iter().map(|rule| rule.id).chain(function.guards.iter().map(|rule| rule.id))
-        });
-        let unfired = rules
-            .filter(|&rule| total(&|journal| journal.fired()[rule].load(Relaxed)) == 0)
+        let fired = |rule: usize| total(&|journal| journal.fired()[rule].load(Relaxed)) > 0;
+        let unfired = spec
+            .rules_behind(used)
+            .into_iter()
+            .filter(|&rule| !fired(rule))
             .map(|rule| spec.place(spec.rule_spans[rule]));
         let more = json!({
             "seed": seed,

@@ -11,6 +11,7 @@ pub mod diagnostic;
 pub mod ir;
 pub mod library;
 mod load;
+mod reach;
 pub mod rewrite;
 pub mod syntax;
 

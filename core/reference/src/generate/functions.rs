@@ -89,7 +89,7 @@ fn rules(spec: &Spec, id: FnId, params: &[(&Type, bool)], recursive: bool) -> St
             String::new()
         };
         body += &format!("'rule: {{ let value = {{\n{statements}\n}}; {decided}return value; }}\n");
-        if lowering.always_applies(rule) {
+        if spec.always_applies(rule) {
             return body + "}";
         }
     }

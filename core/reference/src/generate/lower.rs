@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
         let tests = rule
             .conditions
             .iter()
-            .rposition(|condition| self.can_fail(&condition.0))
+            .rposition(|condition| self.spec.can_fail(&condition.0))
             .map_or(0, |last| last + 1);
         self.failure = Some("break 'rule");
         for (param, pattern) in params.clone().zip(&rule.patterns) {
@@ -140,30 +140,6 @@ impl<'a> Lowering<'a> {
         self.conditions(&rule.conditions[tests..]);
         let result = right(self);
         Block { instructions: std::mem::take(&mut self.instructions), result }
-    }
-
-    /// Whether a rule applies to all arguments.
-    pub fn always_applies<R>(&self, rule: &Rule<R>) -> bool {
-        !rule
-            .patterns
-            .iter()
-            .chain(rule.conditions.iter().map(|condition| &condition.0))
-            .any(|pattern| self.can_fail(pattern))
-    }
-
-    fn has_rivals(&self, constructor: FnId) -> bool {
-        self.spec.functions[constructor].sort.is_some_and(|sort| self.spec.sorts[sort].constructors.len() > 1)
-    }
-
-    fn can_fail(&self, pattern: &Pattern) -> bool {
-        match pattern {
-            Pattern::Any | Pattern::Var(_) => false,
-            Pattern::Int(_) | Pattern::Bool(_) => true,
-            Pattern::Constructor(id, _) if self.has_rivals(*id) => true,
-            Pattern::Tuple(fields) | Pattern::Constructor(_, fields) => {
-                fields.iter().any(|field| self.can_fail(field))
-            }
-        }
     }
 
     fn conditions(&mut self, conditions: &'a [(Pattern, Term)]) {
@@ -246,7 +222,7 @@ impl<'a> Lowering<'a> {
             );
             return vec![first, rest];
         }
-        if self.has_rivals(id) {
+        if self.spec.has_rivals(id) {
             self.require(value, format!("matches!($0, {})", variant(self.spec, id, "..")));
         }
         let (locals, names, operands) = self.field_locals(value, function.params.len());

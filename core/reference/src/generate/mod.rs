@@ -9,9 +9,7 @@ mod functions;
 mod lower;
 mod types;
 
-use std::collections::BTreeSet;
-
-use adtfuzz_spec::ir::{FnId, Spec};
+use adtfuzz_spec::ir::Spec;
 
 const RUNTIME: [(&str, &str); 5] = [
     ("abi", include_str!("../runtime/abi.rs")),
@@ -30,33 +28,9 @@ pub fn generate(spec: &Spec) -> String {
     source += "use self::{abi::*, entry::*, map::*, seq::*, value::*};\nuse std::rc::Rc;\n";
     source += &types::declarations(spec);
     let (entries, roots) = entries::entries(spec);
-    for id in reachable(spec, roots) {
-        let recursive = reachable(spec, callees(spec, id)).contains(&id);
+    for id in spec.reachable(roots) {
+        let recursive = spec.reachable(spec.callees(id)).contains(&id);
         source += &functions::function(spec, id, recursive);
     }
     source + &entries
-}
-
-fn callees(spec: &Spec, id: FnId) -> Vec<FnId> {
-    let function = &spec.functions[id];
-    let rules = if function.native { &[][..] } else { &function.rules };
-    let conditions =
-        rules.iter().map(|rule| &rule.conditions).chain(function.guards.iter().map(|rule| &rule.conditions));
-    let mut found = Vec::new();
-    conditions
-        .flatten()
-        .map(|condition| &condition.1)
-        .chain(rules.iter().map(|rule| &rule.right))
-        .for_each(|term| term.callees(&mut found));
-    found
-}
-
-fn reachable(spec: &Spec, mut pending: Vec<FnId>) -> BTreeSet<FnId> {
-    let mut seen = BTreeSet::new();
-    while let Some(id) = pending.pop() {
-        if seen.insert(id) {
-            pending.extend(callees(spec, id));
-        }
-    }
-    seen
 }
