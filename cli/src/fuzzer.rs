@@ -14,7 +14,7 @@ use adtfuzz_libfuzzer::Driver;
 
 /// Fresh cases find most bugs within this many calls, sooner than libFuzzer can start.
 const OPENING_COST: u64 = 1_000_000;
-const MAX_PLAN_BYTES: usize = 4096;
+const MAX_PLAN_BYTES: usize = 8192;
 /// A failed case's objects are never dropped, so a worker that passes over known failures makes
 /// way for a new one when it has grown this much.
 const RECYCLE_BYTES: u64 = 200 << 20;
@@ -22,7 +22,7 @@ const RECYCLE_BYTES: u64 = 200 << 20;
 /// The parent watches for crashes, hangs and memory, and reports.
 const FLAGS: &str = "-verbosity=0 -print_funcs=0 -timeout=0 -rss_limit_mb=0 -malloc_limit_mb=0 -detect_leaks=0 -report_slow_units=100000 \
     -handle_segv=0 -handle_bus=0 -handle_abrt=0 -handle_ill=0 -handle_fpe=0 -handle_int=0 -handle_term=0 -handle_xfsz=0 \
-    -handle_usr1=0 -handle_usr2=0 -len_control=0";
+    -handle_usr1=0 -handle_usr2=0 -len_control=0 -entropic=0 -reduce_inputs=0";
 
 unsafe extern "C" {
     fn LLVMFuzzerRunDriver(

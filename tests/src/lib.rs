@@ -34,7 +34,7 @@ pub fn target<A: adtfuzz_adapter::Adapter>() -> Target {
 /// The first failure within the budget, minimized.
 pub fn search(target: &Target, journal: &Journal, seed: u64) -> Option<Finding> {
     let (mut search, mut seeds, mut plan) =
-        (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 4096]);
+        (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
     while search.cost() < BUDGET {
         let len = search.propose(&[], &mut plan, seeds.u64(..));
         match search.run(&plan[..len]) {

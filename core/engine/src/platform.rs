@@ -178,6 +178,14 @@ pub fn cpu_time() -> Duration {
     cpu_of(libc::RUSAGE_SELF)
 }
 
+/// The CPU time of this thread so far, which is finer and quicker to read.
+pub fn thread_cpu_time() -> Duration {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call only fills in `now`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut now) };
+    Duration::new(now.tv_sec as u64, now.tv_nsec as u32)
+}
+
 /// The CPU time of the children that have ended.
 pub fn children_cpu_time() -> Duration {
     cpu_of(libc::RUSAGE_CHILDREN)

@@ -69,6 +69,7 @@ fn with_installed<R>(callback: impl FnOnce(&mut Installed) -> R) -> R {
 pub fn run(input: &[u8]) {
     with_installed(|Installed { driver, counters, .. }| {
         if !(driver.run_other)(input) {
+            driver.search.clear_features();
             let verdict = driver.search.run(input);
             driver.search.write_features(counters);
             (driver.on_verdict)(verdict);
@@ -78,7 +79,7 @@ pub fn run(input: &[u8]) {
 
 /// Replaces `buffer[..len]` by the next input, of at most `max_len` bytes, and returns its length.
 pub fn mutate(buffer: &mut [u8], mut len: usize, max_len: usize, seed: u32) -> usize {
-    with_installed(|Installed { driver, counters, parent, fresh }| {
+    with_installed(|Installed { driver, parent, fresh, .. }| {
         // libFuzzer mutates its last input again, and a fresh plan has earned no mutations.
         if fresh.is_empty() || !buffer[..len].starts_with(fresh) {
             parent.clear();
@@ -94,7 +95,6 @@ pub fn mutate(buffer: &mut [u8], mut len: usize, max_len: usize, seed: u32) -> u
             }
             (driver.on_verdict)(driver.search.run(&buffer[..len]));
         }
-        driver.search.write_features(counters);
         fresh.clear();
         fresh.extend(buffer[..len].iter().take(if driver.search.proposed_mutation() { 0 } else { 16 }));
         len.max(1)

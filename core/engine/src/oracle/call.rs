@@ -15,7 +15,8 @@ pub(super) const MAX_WORK: u64 = 5_000_000;
 const SMALL: u64 = 64;
 /// A search does not let the implementation build anything larger.
 const MAX_SIZE: u64 = 1 << 20;
-/// What unwinding costs, in plain calls.
+/// What setting up an iterator and unwinding cost, in plain calls.
+const SCRIPT_COST: u64 = 8;
 const PANIC_COST: u64 = 200;
 
 impl Oracle<'_> {
@@ -145,7 +146,8 @@ impl Oracle<'_> {
         fuse.map(|count| (self.target.adapter.table.set_fuse)(count));
         let returned = self.make(binding, binding.call);
         let cued = fuse.is_some() && (self.target.adapter.table.set_fuse)(0) == 0;
-        self.traffic += (self.pending().len() + self.frame.out_len + self.cx.out_len) as u64;
+        self.traffic += 8 * if binding.iterates() { SCRIPT_COST } else { 2 };
+ self.traffic += 2 * (self.pending().len() + self.frame.out_len + self.cx.out_len) as u64;
         self.traffic += if binding.creates() || binding.objects.len() > 1 { 16 + largest } else { 0 };
         if cued || status == Status::Panics && !returned {
             return self.expected_panic(binding, cued);

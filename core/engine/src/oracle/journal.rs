@@ -26,7 +26,7 @@ pub enum Count {
     Largest,
 }
 
-const COUNTS: usize = Count::Largest as usize + 1;
+pub(super) const COUNTS: usize = Count::Largest as usize + 1;
 
 /// One writer at a time: the process that runs the oracle.
 pub struct Journal {
@@ -58,9 +58,7 @@ impl Journal {
         self.cell(count).load(Relaxed)
     }
 
-    pub(super) fn all_counts(&self) -> &[AtomicU64] {
-        &self.counts
-    }
+    pub(super) fn all_counts(&self) -> &[AtomicU64; COUNTS] { self.counts.first_chunk().expect("the counts come first") }
 
     /// The calls of each of `Spec::operations`, and last the drops.
     pub fn calls_by_operation(&self) -> &[AtomicU64] {

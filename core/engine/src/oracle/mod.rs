@@ -38,14 +38,14 @@ pub struct Oracle<'t> {
     /// The current case's instance.
     pub instance: &'t Instance,
     journal: &'t Journal,
-    counts: &'t [AtomicU64],
+    counts: &'t [AtomicU64; journal::COUNTS],
     calls_by_operation: &'t [AtomicU64],
     words: &'t [AtomicU64],
     /// The journal's words up to `made` are calls; those up to `written` are the next call so far.
     made: usize,
     written: usize,
-    cx: Box<Context>,
-    frame: Box<Frame>,
+    cx: Context,
+    frame: Frame,
     /// Owns what `cx.out` and `frame.out` point to.
     _results: [Vec<u64>; 2],
     /// A bit for each slot: it holds an object; that object has been changed.
@@ -71,8 +71,7 @@ impl<'t> Oracle<'t> {
     pub fn new(target: &'t Target, journal: &'t Journal) -> Self {
         let mut results = [Vec::with_capacity(RESULT_WORDS), Vec::with_capacity(RESULT_WORDS)];
         // SAFETY: both are C structs of integers, truth values and raw pointers.
-        let (mut cx, mut frame): (Box<Context>, Box<Frame>) =
-            unsafe { (Box::new(std::mem::zeroed()), Box::new(std::mem::zeroed())) };
+        let (mut cx, mut frame): (Context, Frame) = unsafe { std::mem::zeroed() };
         (cx.out, cx.out_capacity) = (results[0].as_mut_ptr(), RESULT_WORDS / 2);
         (frame.out, frame.out_capacity) = (results[1].as_mut_ptr(), RESULT_WORDS);
         cx.objects = (target.reference.open)();
@@ -226,7 +225,9 @@ impl<'t> Oracle<'t> {
     /// Adds words to the next call.
     #[inline(always)]
     pub fn extend(&mut self, words: &[u64]) {
-        words.iter().for_each(|&word| self.push(word));
+        let cells = &self.words[self.written..self.written + words.len()];
+ cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
+ self.written += words.len();
     }
 
     /// The next call's words so far.

@@ -84,7 +84,10 @@ impl<'t> Runner<'_, 't> {
         // Calls that take time in proportion to the object get fewer rounds.
         let (limit, mut idle) = (self.oracle.cost() + 16 * rounds + 256, 0);
         self.oracle.makes_panics = false;
-        for _ in 0..rounds {
+        for round in 1..=rounds {
+            if round >= 16 && (round.is_power_of_two() || round % 1024 == 0) && self.is_overdue() {
+                return Err(self.give_up(template, round));
+            }
             template.advance();
             let (mut start, mut made) = (0, false);
             for &(binding, end) in &template.calls {
@@ -98,6 +101,13 @@ impl<'t> Runner<'_, 't> {
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn give_up(&mut self, template: &Template, rounds: u64) -> Ended {
+        let slow = self.catalog.entries.iter_mut().filter(|entry| template.calls.iter().any(|call| call.0.index == entry.binding.index));
+        slow.for_each(|entry| entry.most_rounds = entry.most_rounds.min(rounds / 2));
+        Ended
     }
 
     /// Adds about `len` items to a list argument, and returns how many.

@@ -45,22 +45,36 @@ pub struct Entry<'t> {
     /// Calls on objects that were not tiny, and how many of them lost a third or more.
     pub sizeable: u32,
     pub collapsed: u32,
+    /// What the calls on small objects have cost, and how many there were.
+    pub cost: u32,
+    pub costed: u32,
+    /// The longest burst that has not proved too slow.
+    pub most_rounds: u64,
 }
 
 impl Entry<'_> {
     /// Once enough is known, the counts stay as they are.
     #[inline(always)]
-    pub fn note(&mut self, before: u64, after: u64) {
-        if self.calls < 1 << 12 {
-            self.calls += 1;
-            self.grew += u32::from(after > before);
-            self.sizeable += u32::from(before >= 6);
-            self.collapsed += u32::from(before >= 6 && 3 * after <= 2 * before);
-        }
+    pub fn is_learning(&self) -> bool {
+        self.calls < 1 << 11
+    }
+
+    pub fn note(&mut self, before: u64, after: u64, cost: u64) {
+        self.calls += 1;
+        self.grew += u32::from(after > before);
+        self.sizeable += u32::from(before >= 6);
+        self.collapsed += u32::from(before >= 6 && 3 * after <= 2 * before);
+        self.costed += u32::from(before < 64);
+        self.cost += if before < 64 { cost.min(1000) as u32 } else { 0 };
+    }
+
+    /// Whether one call takes as long as several plain ones.
+    pub fn is_heavy(&self) -> bool {
+        self.cost > 3 * self.costed
     }
 
     pub fn grows(&self) -> bool {
-        self.grew * 8 > self.calls
+        self.grew * 8 > self.calls || self.calls < 4 && self.binding.changes && self.binding.fields.len() > 1
     }
 
     pub fn collapses(&self) -> bool {
@@ -80,7 +94,7 @@ impl<'t> Catalog<'t> {
             calls: 0,
             grew: 0,
             sizeable: 0,
-            collapsed: 0,
+            collapsed: 0, cost: 0, costed: 0, most_rounds: u64::MAX,
         };
         let entries = operations().map(entry).sorted_by_key(|entry| entry.hash).collect_vec();
         let first_from =

@@ -16,6 +16,8 @@ pub const CASE_COST: u64 = 100;
 pub enum Class {
     /// Single calls only.
     Small,
+    /// Many single calls, mostly cheap ones.
+    Churn,
     /// Bursts of up to a few hundred calls among them.
     Medium,
     /// A few bursts of thousands of calls.
@@ -25,11 +27,15 @@ pub enum Class {
 }
 
 impl Class {
-    pub const ALL: [Class; 4] = [Class::Small, Class::Medium, Class::Large, Class::Mutated];
+    pub const ALL: [Class; 5] = [Class::Small, Class::Churn, Class::Medium, Class::Large, Class::Mutated];
 
     pub fn share(self) -> u64 {
-        [2, 2, 4, 2][self as usize]
+        [2, 2, 2, 4, 2][self as usize]
     }
+
+    pub fn is_small(self) -> bool {
+ matches!(self, Class::Small | Class::Churn)
+ }
 
     pub fn has_bursts(self) -> bool {
         matches!(self, Class::Medium | Class::Large)
@@ -43,7 +49,8 @@ struct Swarm {
 }
 
 impl Swarm {
-    fn new(catalog: &Catalog, rng: &mut Rng) -> Option<Swarm> {
+    /// A `light` swarm mostly keeps to cheap operations, which get through many more states.
+fn new(catalog: &Catalog, light: bool, rng: &mut Rng) -> Option<Swarm> {
         let (kept, gentle, eager) =
             ([64, 100, 140, 200, 256][rng.usize(..5)], rng.u8(..4) != 0, rng.u32(1..8));
         let allowed = || catalog.entries.iter().filter(|entry| !entry.skipped);
@@ -51,6 +58,7 @@ impl Swarm {
         let mut weigh = |entry: &Entry| {
             let bits = rng.u32(..);
             let weight = match entry {
+                _ if light && (entry.is_heavy() || entry.binding.objects.is_empty()) => u32::from(bits >> 24 < 64),
                 _ if entry.grows() => 8 * eager,
                 _ if gentle && (entry.collapses() || entry.binding.objects.is_empty()) => 1,
                 _ => 8,
@@ -122,8 +130,9 @@ pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
 
 /// Writes a plan of `class` into `buffer`, and returns its length.
 pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8], rng: &mut Rng) -> usize {
+    let light = class == Class::Churn || class.has_bursts() && rng.bool();
     let (Some((first, records)), Some(swarm)) =
-        (buffer.as_chunks_mut().0.split_first_mut(), Swarm::new(catalog, rng))
+        (buffer.as_chunks_mut().0.split_first_mut(), Swarm::new(catalog, light, rng))
     else {
         return 0;
     };
@@ -131,13 +140,20 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     let (len, burst_bits, burst_odds) = match class {
         Class::Medium => (rng.usize(4..64), rng.u32(4..=10), rng.u64(2..12)),
         Class::Large => (rng.usize(3..24), [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)], rng.u64(2..4)),
-        _ => ([24, 64, 128, 255][rng.usize(..4)], 0, 0),
+        Class::Churn => (rng.usize(128..512), 0, 0),
+        _ => ([16, 32, 64, 128][rng.usize(..4)], 0, 0),
     };
     let (len, mut focus) = (len.min(records.len()), 0);
+    // Half of the churn goes round a motif of a few operations, as a queue's or a cache's user does.
+    let (motif, period) = (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
     let records: &mut [Record] = &mut records[..len];
     for (index, record) in records.iter_mut().enumerate() {
         let bits = rng.u64(..);
-        let mut step = single(swarm.any[bits as usize % 64], focus, bits, rng.u64(..));
+        let choice = if index == 0 || period == 0 { bits } else { motif >> (6 * (index % period)) };
+        let mut step = single(swarm.any[choice as usize % 64], focus, bits, rng.u64(..));
+        if class == Class::Churn && bits >> 56 != 0 {
+            (step.mode, step.objects) = (0, step.objects & !3 | focus);
+        }
         if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
             make_burst(&mut step, burst_bits, rng);
             if !swarm.growing.is_empty() && (index == 0 || rng.bool()) {
@@ -146,7 +162,13 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
                 step.mode = step.mode & !7 | Step::BURST_BY_SIZE;
             }
         }
-        if bits >> 58 == 0 || class.has_bursts() && bits >> 61 == 0 {
+        if step.is_burst() {
+            let most = catalog.entries[catalog.find(step.operation)].most_rounds;
+            if step.rounds(1 << burst_bits) > most && rng.u8(..32) != 0 {
+                (step.mode, step.count) = (step.mode | Step::BURST, Step::count_for(rng.u64(1..=most)));
+            }
+        }
+        if class != Class::Churn && bits >> 58 == 0 || class.has_bursts() && bits >> 61 == 0 {
             focus = (bits >> 52) as u8 % 2;
         }
         *record = step.encode();

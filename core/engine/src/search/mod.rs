@@ -15,9 +15,12 @@ mod plan;
 mod run;
 mod values;
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use fastrand::Rng;
 
 use crate::oracle::{Journal, Oracle, Verdict};
+use crate::platform::thread_cpu_time;
 use crate::target::Target;
 
 use catalog::Catalog;
@@ -27,6 +30,9 @@ use plan::Plan;
 
 /// How many counters [`Search::write_features`] gives each operation.
 const SIZE_CLASSES: usize = 8;
+const SLOW_CALL_NANOS: u64 = 500;
+/// What a fuzzing engine spends on one input's coverage, in plain calls.
+const COVERAGE_COST: u64 = 200;
 
 /// Runs plans, and proposes new ones.
 pub struct Search<'t> {
@@ -38,6 +44,7 @@ pub struct Search<'t> {
     /// The cost of the cases of each class so far, and the class of the plan proposed last.
     spent: [u64; Class::ALL.len()],
     proposed: Class,
+    is_proposal: bool,
     fired_before: Vec<u64>,
 }
 
@@ -51,7 +58,7 @@ impl<'t> Search<'t> {
             scratch: run::Scratch::new(target.spec.operations().len() * SIZE_CLASSES),
             bursts,
             spent: Default::default(),
-            proposed: Class::Mutated,
+            proposed: Class::Mutated, is_proposal: false,
             fired_before: vec![0; journal.fired().len()],
         }
     }
@@ -74,9 +81,13 @@ impl<'t> Search<'t> {
         let plan = Plan::decode(bytes);
         let instance = usize::from(plan.header.instance) % self.catalogs.len();
         let (catalog, scratch, bursts) = (&mut self.catalogs[instance], &mut self.scratch, self.bursts);
-        let verdict =
-            self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
-        self.spent[self.proposed as usize] += self.oracle.cost() + fresh::CASE_COST;
+                // An input from outside, such as an artifact, is never given up.
+        let is_own = std::mem::take(&mut self.is_proposal);
+        scratch.started = (is_own && bursts && !self.proposed.is_small()).then(thread_cpu_time);
+        let verdict = self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
+        // The clock counts only where calls are many times slower than usual, so that most runs repeat.
+        let time = self.scratch.started.map_or(0, |started| (thread_cpu_time() - started).as_nanos() as u64);
+        self.spent[self.proposed as usize] += (self.oracle.cost() + fresh::CASE_COST).max(time / SLOW_CALL_NANOS);
         verdict
     }
 
@@ -89,6 +100,7 @@ impl<'t> Search<'t> {
         self.proposed = classes
             .min_by_key(|&class| self.spent[class as usize] / class.share())
             .expect("small cases are always allowed");
+        self.is_proposal = true;
         let mut rng = Rng::with_seed(seed);
         match self.proposed {
             Class::Mutated => mutate::mutate(&self.catalogs, parent, buffer, self.bursts, &mut rng),
@@ -106,7 +118,7 @@ impl<'t> Search<'t> {
         if spent(Class::Mutated) > spent(Class::Small) {
             return 0;
         }
-        self.proposed = Class::Mutated;
+        (self.proposed, self.is_proposal) = (Class::Mutated, true);
         mutate::cross(first, second, buffer, &mut Rng::with_seed(seed))
     }
 
@@ -118,7 +130,7 @@ impl<'t> Search<'t> {
     /// Whether the plan proposed last is fresh and has no bursts. Those take less time to run than
     /// their coverage takes to read.
     pub fn proposed_small(&self) -> bool {
-        self.proposed == Class::Small
+        self.proposed.is_small()
     }
 
     /// Lets mutation start level with the fresh cases that ran before it could.
@@ -137,16 +149,20 @@ impl<'t> Search<'t> {
         self.fired_before.len() + self.scratch.size_classes.len()
     }
 
-    /// The reference's coverage since the last call: how often each rule fired, and on which
-    /// sizes each operation ran.
+    /// Forgets the reference's coverage so far.
+    pub fn clear_features(&mut self) {
+        self.fired_before.iter_mut().zip(self.journal.fired()).for_each(|(before, now)| *before = now.load(Relaxed));
+        self.scratch.size_classes.fill(0);
+    }
+
+    /// The reference's coverage since it was cleared: which rules fired, and on which sizes each
+    /// operation ran.
     pub fn write_features(&mut self, counters: &mut [u8]) {
+        self.spent[self.proposed as usize] += COVERAGE_COST;
         let (rules, sizes) = counters.split_at_mut(self.fired_before.len());
-        for ((counter, before), now) in rules.iter_mut().zip(&mut self.fired_before).zip(self.journal.fired())
-        {
-            let now = now.load(std::sync::atomic::Ordering::Relaxed);
-            *counter = u8::from(now != std::mem::replace(before, now));
+        for ((counter, before), now) in rules.iter_mut().zip(&self.fired_before).zip(self.journal.fired()) {
+            *counter = u8::from(now.load(Relaxed) != *before);
         }
         sizes.copy_from_slice(&self.scratch.size_classes);
-        self.scratch.size_classes.fill(0);
     }
 }

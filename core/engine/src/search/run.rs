@@ -1,5 +1,7 @@
 //! Runs a plan's steps: finds each its objects and arguments, and makes the calls.
 
+use std::time::Duration;
+
 use adtfuzz_spec::ir::Mode;
 
 use super::SIZE_CLASSES;
@@ -23,11 +25,16 @@ const MAX_SIZE: u64 = 1 << 18;
 /// Enough words for any one step, and for the observations at the end.
 const RESERVED_WORDS: usize = 3 << 20;
 
+/// How many small observers follow each change.
+const MAX_PROBES: usize = 3;
+
 /// What cases reuse.
 pub struct Scratch<'t> {
     pub values: Values,
     pub template: Template<'t>,
     pub words: Vec<u64>,
+    /// When the case started, if it is to be given up when its calls are far slower than usual.
+    pub started: Option<Duration>,
     /// For each operation, whether it has run on each class of size.
     pub size_classes: Vec<u8>,
 }
@@ -37,7 +44,7 @@ impl Scratch<'_> {
         Scratch {
             values: Values::default(),
             template: Template::default(),
-            words: Vec::new(),
+            words: Vec::new(), started: None,
             size_classes: vec![0; size_classes],
         }
     }
@@ -50,7 +57,7 @@ pub struct Runner<'a, 't> {
     pub header: Header,
     /// The length for the pending call's first list or range, if it is to be long.
     pub long_list: Option<u64>,
-    probe: Option<&'t Binding>,
+    probes: [Option<&'t Binding>; MAX_PROBES],
     bursts: bool,
 }
 
@@ -63,8 +70,11 @@ pub fn run<'t>(
 ) -> Result<(), Ended> {
     let header = plan.header;
     scratch.values.reset(oracle.instance, &header);
-    let probe = Entropy::new(!header.seed).try_pick(&catalog.probes).filter(|_| header.has(Header::PROBES));
-    let mut runner = Runner { oracle, catalog, scratch, header, long_list: None, probe, bursts };
+    let entropy = &mut Entropy::new(!header.seed);
+    let (first, most) = (entropy.below(catalog.probes.len() as u64) as usize, if header.has(Header::PROBES) { MAX_PROBES } else { 0 });
+    let mut chosen = catalog.probes[first..].iter().chain(&catalog.probes[..first]).take(most).copied();
+    let probes = std::array::from_fn(|_| chosen.next());
+    let mut runner = Runner { oracle, catalog, scratch, header, long_list: None, probes, bursts };
     let mut records = plan.steps;
     while let Some(record) = records.first() {
         let step = Step::decode(record);
@@ -84,6 +94,13 @@ impl<'t> Runner<'_, 't> {
             || self.oracle.room() < RESERVED_WORDS
     }
 
+    /// Whether the calls have taken far longer than their cost says. Such a case is given up whole,
+    /// so that the clock never decides what a plan means.
+    pub fn is_overdue(&self) -> bool {
+        let allowed = Duration::from_micros(4000 + 2 * self.oracle.cost());
+        self.scratch.started.is_some_and(|started| crate::platform::thread_cpu_time() > started + allowed)
+    }
+
     /// Returns how many of `records`, which start with `step`, it took.
     #[inline(always)]
     fn step(&mut self, step: Step, records: &[Record]) -> Result<usize, Ended> {
@@ -98,8 +115,8 @@ impl<'t> Runner<'_, 't> {
         let usual = !step.is_burst()
             && step.mode & (Step::LOOK | Step::ON_CLONE) == 0
             && step.mode & Step::DARING != Step::DARING;
-        let mut taken = 1;
-        if binding.is_plain && usual && self.oracle.is_live(slot) {
+        let (mut taken, cost, was_live) = (1, self.oracle.cost(), self.oracle.is_live(slot));
+        if binding.is_plain && usual && was_live {
             self.oracle.makes_panics = false;
             let entropy = &mut Entropy::new(step.entropy);
             self.oracle.extend(&[binding.index as u64, slot as u64]);
@@ -108,11 +125,12 @@ impl<'t> Runner<'_, 't> {
         } else {
             taken = self.any_step(step, binding, records)?;
         }
-        if !binding.only_reads {
-            if step.mode & Step::ON_CLONE == 0 && !step.is_burst() && !binding.objects.is_empty() {
-                self.catalog.entries[entry].note(before, self.oracle.size(slot));
-            }
-            if let Some(probe) = self.probe.filter(|_| self.oracle.is_live(slot)) {
+        let entry = &mut self.catalog.entries[entry];
+        if entry.is_learning() && usual && was_live {
+            entry.note(before, self.oracle.size(slot), self.oracle.cost() - cost);
+        }
+        if !binding.only_reads && self.oracle.is_live(slot) {
+            for probe in self.probes.into_iter().flatten() {
                 self.oracle.extend(&[probe.index as u64, slot as u64]);
                 self.oracle.call(probe)?;
             }
