@@ -98,7 +98,7 @@ impl Oracle<'_> {
         // Which of two equal keys a bulk operation keeps is its own business.
         let bulk =
             || binding.objects.len() > 1 || binding.data().any(|shape| matches!(shape, Shape::List(..)));
-        if self.instance.watched && !binding.only_reads && bulk() {
+        if self.instance.watched && (!binding.only_reads || binding.iterates()) && bulk() {
             self.show_tags(0);
         }
         self.cx.args = self.words[self.made + 1 + usize::from(binding.creates())].as_ptr();
@@ -147,7 +147,7 @@ impl Oracle<'_> {
         let returned = self.make(binding, binding.call);
         let cued = fuse.is_some() && (self.target.adapter.table.set_fuse)(0) == 0;
         self.traffic += 8 * if binding.iterates() { SCRIPT_COST } else { 2 };
- self.traffic += 2 * (self.pending().len() + self.frame.out_len + self.cx.out_len) as u64;
+        self.traffic += 2 * (self.pending().len() + self.frame.out_len + self.cx.out_len) as u64;
         self.traffic += if binding.creates() || binding.objects.len() > 1 { 16 + largest } else { 0 };
         if cued || status == Status::Panics && !returned {
             return self.expected_panic(binding, cued);

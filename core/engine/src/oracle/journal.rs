@@ -58,7 +58,9 @@ impl Journal {
         self.cell(count).load(Relaxed)
     }
 
-    pub(super) fn all_counts(&self) -> &[AtomicU64; COUNTS] { self.counts.first_chunk().expect("the counts come first") }
+    pub(super) fn all_counts(&self) -> &[AtomicU64; COUNTS] {
+        self.counts.first_chunk().expect("the counts come first")
+    }
 
     /// The calls of each of `Spec::operations`, and last the drops.
     pub fn calls_by_operation(&self) -> &[AtomicU64] {

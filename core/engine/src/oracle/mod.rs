@@ -226,8 +226,8 @@ impl<'t> Oracle<'t> {
     #[inline(always)]
     pub fn extend(&mut self, words: &[u64]) {
         let cells = &self.words[self.written..self.written + words.len()];
- cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
- self.written += words.len();
+        cells.iter().zip(words).for_each(|(cell, &word)| cell.store(word, Relaxed));
+        self.written += words.len();
     }
 
     /// The next call's words so far.

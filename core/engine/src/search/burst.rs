@@ -105,7 +105,11 @@ impl<'t> Runner<'_, 't> {
 
     #[cold]
     fn give_up(&mut self, template: &Template, rounds: u64) -> Ended {
-        let slow = self.catalog.entries.iter_mut().filter(|entry| template.calls.iter().any(|call| call.0.index == entry.binding.index));
+        let slow = self
+            .catalog
+            .entries
+            .iter_mut()
+            .filter(|entry| template.calls.iter().any(|call| call.0.index == entry.binding.index));
         slow.for_each(|entry| entry.most_rounds = entry.most_rounds.min(rounds / 2));
         Ended
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::stable_hash;
 use crate::target::{Action, Binding, Instance, Output, Shape, Target};
 
-const TABLE_BITS: u32 = 10;
+const TABLE_BITS: u32 = 12;
 
 pub struct Catalog<'t> {
     /// Every operation's bindings, by ascending hash.
@@ -94,7 +94,10 @@ impl<'t> Catalog<'t> {
             calls: 0,
             grew: 0,
             sizeable: 0,
-            collapsed: 0, cost: 0, costed: 0, most_rounds: u64::MAX,
+            collapsed: 0,
+            cost: 0,
+            costed: 0,
+            most_rounds: u64::MAX,
         };
         let entries = operations().map(entry).sorted_by_key(|entry| entry.hash).collect_vec();
         let first_from =

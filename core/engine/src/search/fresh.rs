@@ -34,8 +34,8 @@ impl Class {
     }
 
     pub fn is_small(self) -> bool {
- matches!(self, Class::Small | Class::Churn)
- }
+        matches!(self, Class::Small | Class::Churn)
+    }
 
     pub fn has_bursts(self) -> bool {
         matches!(self, Class::Medium | Class::Large)
@@ -50,7 +50,7 @@ struct Swarm {
 
 impl Swarm {
     /// A `light` swarm mostly keeps to cheap operations, which get through many more states.
-fn new(catalog: &Catalog, light: bool, rng: &mut Rng) -> Option<Swarm> {
+    fn new(catalog: &Catalog, light: bool, rng: &mut Rng) -> Option<Swarm> {
         let (kept, gentle, eager) =
             ([64, 100, 140, 200, 256][rng.usize(..5)], rng.u8(..4) != 0, rng.u32(1..8));
         let allowed = || catalog.entries.iter().filter(|entry| !entry.skipped);
@@ -58,7 +58,9 @@ fn new(catalog: &Catalog, light: bool, rng: &mut Rng) -> Option<Swarm> {
         let mut weigh = |entry: &Entry| {
             let bits = rng.u32(..);
             let weight = match entry {
-                _ if light && (entry.is_heavy() || entry.binding.objects.is_empty()) => u32::from(bits >> 24 < 64),
+                _ if light && (entry.is_heavy() || entry.binding.objects.is_empty()) => {
+                    u32::from(bits >> 24 < 64)
+                }
                 _ if entry.grows() => 8 * eager,
                 _ if gentle && (entry.collapses() || entry.binding.objects.is_empty()) => 1,
                 _ => 8,
@@ -145,7 +147,8 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     };
     let (len, mut focus) = (len.min(records.len()), 0);
     // Half of the churn goes round a motif of a few operations, as a queue's or a cache's user does.
-    let (motif, period) = (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
+    let (motif, period) =
+        (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
     let records: &mut [Record] = &mut records[..len];
     for (index, record) in records.iter_mut().enumerate() {
         let bits = rng.u64(..);

@@ -58,7 +58,8 @@ impl<'t> Search<'t> {
             scratch: run::Scratch::new(target.spec.operations().len() * SIZE_CLASSES),
             bursts,
             spent: Default::default(),
-            proposed: Class::Mutated, is_proposal: false,
+            proposed: Class::Mutated,
+            is_proposal: false,
             fired_before: vec![0; journal.fired().len()],
         }
     }
@@ -81,13 +82,15 @@ impl<'t> Search<'t> {
         let plan = Plan::decode(bytes);
         let instance = usize::from(plan.header.instance) % self.catalogs.len();
         let (catalog, scratch, bursts) = (&mut self.catalogs[instance], &mut self.scratch, self.bursts);
-                // An input from outside, such as an artifact, is never given up.
+        // An input from outside, such as an artifact, is never given up.
         let is_own = std::mem::take(&mut self.is_proposal);
         scratch.started = (is_own && bursts && !self.proposed.is_small()).then(thread_cpu_time);
-        let verdict = self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
+        let verdict =
+            self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
         // The clock counts only where calls are many times slower than usual, so that most runs repeat.
         let time = self.scratch.started.map_or(0, |started| (thread_cpu_time() - started).as_nanos() as u64);
-        self.spent[self.proposed as usize] += (self.oracle.cost() + fresh::CASE_COST).max(time / SLOW_CALL_NANOS);
+        self.spent[self.proposed as usize] +=
+            (self.oracle.cost() + fresh::CASE_COST).max(time / SLOW_CALL_NANOS);
         verdict
     }
 
@@ -151,7 +154,10 @@ impl<'t> Search<'t> {
 
     /// Forgets the reference's coverage so far.
     pub fn clear_features(&mut self) {
-        self.fired_before.iter_mut().zip(self.journal.fired()).for_each(|(before, now)| *before = now.load(Relaxed));
+        self.fired_before
+            .iter_mut()
+            .zip(self.journal.fired())
+            .for_each(|(before, now)| *before = now.load(Relaxed));
         self.scratch.size_classes.fill(0);
     }
 

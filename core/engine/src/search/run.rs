@@ -44,7 +44,8 @@ impl Scratch<'_> {
         Scratch {
             values: Values::default(),
             template: Template::default(),
-            words: Vec::new(), started: None,
+            words: Vec::new(),
+            started: None,
             size_classes: vec![0; size_classes],
         }
     }
@@ -71,7 +72,10 @@ pub fn run<'t>(
     let header = plan.header;
     scratch.values.reset(oracle.instance, &header);
     let entropy = &mut Entropy::new(!header.seed);
-    let (first, most) = (entropy.below(catalog.probes.len() as u64) as usize, if header.has(Header::PROBES) { MAX_PROBES } else { 0 });
+    let (first, most) = (
+        entropy.below(catalog.probes.len() as u64) as usize,
+        if header.has(Header::PROBES) { MAX_PROBES } else { 0 },
+    );
     let mut chosen = catalog.probes[first..].iter().chain(&catalog.probes[..first]).take(most).copied();
     let probes = std::array::from_fn(|_| chosen.next());
     let mut runner = Runner { oracle, catalog, scratch, header, long_list: None, probes, bursts };

@@ -161,7 +161,7 @@ impl Runner<'_, '_> {
         let (values, oracle) = (&mut self.scratch.values, &mut *self.oracle);
         let (size, cost) = (oracle.size(slot), oracle.cost());
         let stale =
-            |(_, then, when): (usize, u64, u64)| exact || cost - when > size + 24 || size > 2 * then + 4;
+            |(_, then, when): (usize, u64, u64)| exact || cost - when > 4 * size + 64 || size > 3 * then + 8;
         if values.surveyed.is_none_or(stale) {
             values.surveyed = Some((slot, size, cost));
             values.pools.iter_mut().for_each(|pool| pool.landmarks.clear());

@@ -142,13 +142,21 @@ impl Shape {
 
     /// Calls `visit` with each scalar of the value that starts at `words[at]`, and its position.
     /// Returns the position after the value.
+    #[inline(always)]
     pub fn walk<'a>(&'a self, words: &[u64], at: usize, visit: &mut impl FnMut(&'a Scalar, usize)) -> usize {
+        let Shape::Scalar(scalar) = self else { return self.walk_compound(words, at, visit) };
+        visit(scalar, at);
+        at + 1
+    }
+
+    fn walk_compound<'a>(
+        &'a self,
+        words: &[u64],
+        at: usize,
+        visit: &mut impl FnMut(&'a Scalar, usize),
+    ) -> usize {
         match self {
-            Shape::Object => at + 1,
-            Shape::Scalar(scalar) => {
-                visit(scalar, at);
-                at + 1
-            }
+            Shape::Object | Shape::Scalar(_) => at + 1,
             Shape::Tuple(fields) => fields.iter().fold(at, |at, field| field.walk(words, at, visit)),
             Shape::List(_, item) => (0..words[at]).fold(at + 1, |at, _| item.walk(words, at, visit)),
             Shape::Choice(_, variants) => variants[words[at] as usize]

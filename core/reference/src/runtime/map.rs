@@ -35,7 +35,9 @@ impl<K: Value, V: Value> Map<K, V> {
 
     pub fn entries(cx: &mut Context, map: &Self) -> Seq<(K, V)> {
         cx.spend(map.0.len());
-        Seq::of(map.0.iter().map(owned).collect())
+        let mut entries = Vec::with_capacity(map.0.len());
+        map.0.iter().for_each(|entry| entries.push(owned(entry)));
+        Seq::of(entries)
     }
 
     #[inline]
