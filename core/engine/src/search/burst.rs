@@ -75,7 +75,7 @@ impl<'t> Runner<'_, 't> {
                 break;
             }
         }
-        let result = self.repeat(&mut template, slot, rounds);
+        let result = if taken == 0 { Ok(()) } else { self.repeat(&mut template, slot, rounds) };
         self.scratch.template = template;
         result.map(|()| taken.max(1))
     }
@@ -85,8 +85,11 @@ impl<'t> Runner<'_, 't> {
         let (limit, mut idle) = (self.oracle.cost() + 16 * rounds + 256, 0);
         self.oracle.makes_panics = false;
         for round in 1..=rounds {
-            if round >= 16 && (round.is_power_of_two() || round % 1024 == 0) && self.is_overdue() {
-                return Err(self.give_up(template, round));
+            if round >= 8 && (round.is_power_of_two() || round % 512 == 0) {
+                self.check_clock(
+                    |binding| template.calls.iter().any(|call| call.0.index == binding.index),
+                    round,
+                )?;
             }
             template.advance();
             let (mut start, mut made) = (0, false);
@@ -100,18 +103,13 @@ impl<'t> Runner<'_, 't> {
                 break;
             }
         }
+        // A burst that was quick enough wins back some of what overdue ones have taken.
+        for entry in
+            self.catalog.entries.iter_mut().filter(|entry| entry.binding.index == template.calls[0].0.index)
+        {
+            entry.most_rounds += if rounds > entry.most_rounds / 4 { entry.most_rounds / 16 + 1 } else { 0 };
+        }
         Ok(())
-    }
-
-    #[cold]
-    fn give_up(&mut self, template: &Template, rounds: u64) -> Ended {
-        let slow = self
-            .catalog
-            .entries
-            .iter_mut()
-            .filter(|entry| template.calls.iter().any(|call| call.0.index == entry.binding.index));
-        slow.for_each(|entry| entry.most_rounds = entry.most_rounds.min(rounds / 2));
-        Ended
     }
 
     /// Adds about `len` items to a list argument, and returns how many.

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use crate::stable_hash;
 use crate::target::{Action, Binding, Instance, Output, Shape, Target};
 
+pub const MOST_ROUNDS: u64 = 1 << 17;
 const TABLE_BITS: u32 = 12;
 
 pub struct Catalog<'t> {
@@ -68,6 +69,13 @@ impl Entry<'_> {
         self.cost += if before < 64 { cost.min(1000) as u32 } else { 0 };
     }
 
+    /// One overdue case may be chance, or an earlier call's doing, so this only halves the limit.
+    pub fn note_overdue(&mut self, rounds: u64) {
+        if rounds > 0 {
+            self.most_rounds = self.most_rounds.min((self.most_rounds / 2).max(rounds / 2));
+        }
+    }
+
     /// Whether one call takes as long as several plain ones.
     pub fn is_heavy(&self) -> bool {
         self.cost > 3 * self.costed
@@ -97,7 +105,7 @@ impl<'t> Catalog<'t> {
             collapsed: 0,
             cost: 0,
             costed: 0,
-            most_rounds: u64::MAX,
+            most_rounds: MOST_ROUNDS,
         };
         let entries = operations().map(entry).sorted_by_key(|entry| entry.hash).collect_vec();
         let first_from =

@@ -7,6 +7,7 @@
 mod arguments;
 mod burst;
 mod catalog;
+mod clock;
 mod entropy;
 mod fresh;
 mod mutate;
@@ -20,7 +21,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use fastrand::Rng;
 
 use crate::oracle::{Journal, Oracle, Verdict};
-use crate::platform::thread_cpu_time;
 use crate::target::Target;
 
 use catalog::Catalog;
@@ -30,7 +30,6 @@ use plan::Plan;
 
 /// How many counters [`Search::write_features`] gives each operation.
 const SIZE_CLASSES: usize = 8;
-const SLOW_CALL_NANOS: u64 = 500;
 /// What a fuzzing engine spends on one input's coverage, in plain calls.
 const COVERAGE_COST: u64 = 200;
 
@@ -84,13 +83,10 @@ impl<'t> Search<'t> {
         let (catalog, scratch, bursts) = (&mut self.catalogs[instance], &mut self.scratch, self.bursts);
         // An input from outside, such as an artifact, is never given up.
         let is_own = std::mem::take(&mut self.is_proposal);
-        scratch.started = (is_own && bursts && !self.proposed.is_small()).then(thread_cpu_time);
+        scratch.clock.start(is_own && bursts && self.proposed != Class::Churn);
         let verdict =
             self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
-        // The clock counts only where calls are many times slower than usual, so that most runs repeat.
-        let time = self.scratch.started.map_or(0, |started| (thread_cpu_time() - started).as_nanos() as u64);
-        self.spent[self.proposed as usize] +=
-            (self.oracle.cost() + fresh::CASE_COST).max(time / SLOW_CALL_NANOS);
+        self.spent[self.proposed as usize] += self.scratch.clock.stop(self.oracle.cost() + fresh::CASE_COST);
         verdict
     }
 

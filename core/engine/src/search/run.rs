@@ -1,12 +1,11 @@
 //! Runs a plan's steps: finds each its objects and arguments, and makes the calls.
 
-use std::time::Duration;
-
 use adtfuzz_spec::ir::Mode;
 
 use super::SIZE_CLASSES;
 use super::burst::Template;
 use super::catalog::Catalog;
+use super::clock::Clock;
 use super::entropy::Entropy;
 use super::plan::{Header, Plan, Record, Step};
 use super::values::Values;
@@ -33,8 +32,7 @@ pub struct Scratch<'t> {
     pub values: Values,
     pub template: Template<'t>,
     pub words: Vec<u64>,
-    /// When the case started, if it is to be given up when its calls are far slower than usual.
-    pub started: Option<Duration>,
+    pub clock: Clock,
     /// For each operation, whether it has run on each class of size.
     pub size_classes: Vec<u8>,
 }
@@ -45,7 +43,7 @@ impl Scratch<'_> {
             values: Values::default(),
             template: Template::default(),
             words: Vec::new(),
-            started: None,
+            clock: Clock::default(),
             size_classes: vec![0; size_classes],
         }
     }
@@ -98,11 +96,17 @@ impl<'t> Runner<'_, 't> {
             || self.oracle.room() < RESERVED_WORDS
     }
 
-    /// Whether the calls have taken far longer than their cost says. Such a case is given up whole,
-    /// so that the clock never decides what a plan means.
-    pub fn is_overdue(&self) -> bool {
-        let allowed = Duration::from_micros(4000 + 2 * self.oracle.cost());
-        self.scratch.started.is_some_and(|started| crate::platform::thread_cpu_time() > started + allowed)
+    /// Gives the case up if it is overdue, and blames these calls, of which there were `rounds`.
+    pub fn check_clock(&mut self, blamed: impl Fn(&Binding) -> bool, rounds: u64) -> Result<(), Ended> {
+        if !self.scratch.clock.is_overdue(self.oracle.cost()) {
+            return Ok(());
+        }
+        self.catalog
+            .entries
+            .iter_mut()
+            .filter(|entry| blamed(entry.binding))
+            .for_each(|entry| entry.note_overdue(rounds));
+        Err(Ended)
     }
 
     /// Returns how many of `records`, which start with `step`, it took.
@@ -128,6 +132,9 @@ impl<'t> Runner<'_, 't> {
             self.oracle.call(binding)?;
         } else {
             taken = self.any_step(step, binding, records)?;
+        }
+        if before >= 256 && !binding.only_reads {
+            self.check_clock(|other| other.index == binding.index, 0)?;
         }
         let entry = &mut self.catalog.entries[entry];
         if entry.is_learning() && usual && was_live {

@@ -1,0 +1,3 @@
+#![no_main]
+
+adtfuzz_target::fuzz!(im_vector::Adapter);
