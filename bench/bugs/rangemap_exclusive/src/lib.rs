@@ -1,0 +1,30 @@
+//! `RangeMap` against `interval-map`.
+
+adtfuzz_adapter::adapter! {
+    spec = "interval-map";
+    setup {
+        type K = u8;
+        type V = u8;
+        type Subject = rangemap::RangeMap<K, V>;
+    }
+    options {
+        inclusive = false;
+        empty_range_panics = true;
+    }
+    bindings {
+        new() => Subject::new();
+        clone(a: &Subject) => a.clone();
+        insert(a: &mut Subject, range: Range<K>, value: V) => a.insert(range, value);
+        remove(a: &mut Subject, range: Range<K>) => a.remove(range);
+        get(a: &Subject, point: K) => a.get(&point);
+        get_key_value(a: &Subject, point: K) => a.get_key_value(&point);
+        contains_key(a: &Subject, point: K) => a.contains_key(&point);
+        gaps(a: &Subject, range: Range<K>) => a.gaps(&range);
+        iter(a: &Subject) => a.iter();
+        overlapping(a: &Subject, range: Range<K>) => a.overlapping(&range);
+        extend(a: &mut Subject, entries: List<(Range<K>, V)>) => a.extend(entries);
+        len(a: &Subject) => a.len();
+        clear(a: &mut Subject) => a.clear();
+        eq(a: &Subject, b: &Subject) => a == b;
+    }
+}
