@@ -78,7 +78,20 @@ pub fn is_instrumented(library: &Path) -> Result<bool> {
     Ok(memchr::memmem::find(&std::fs::read(library)?, b"__sanitizer_cov_8bit_counters_init").is_some())
 }
 
-fn build(folder: &Path) -> Result<PathBuf> {
+/// Builds the adapter crate in `folder`, and gives its library.
+pub fn build(folder: &Path) -> Result<PathBuf> {
+    let files = build_messages(folder)?.into_iter().flat_map(|message| match message {
+        Message::CompilerArtifact(artifact) => artifact.filenames,
+        _ => Vec::new(),
+    });
+    match files.filter(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION)).next_back() {
+        Some(library) => Ok(library.into()),
+        None => bail!("cargo built no shared library in {}", folder.display()),
+    }
+}
+
+/// Builds it, and gives all that cargo says it made.
+pub fn build_messages(folder: &Path) -> Result<Vec<Message>> {
     ensure!(
         folder.join("Cargo.toml").is_file(),
         "{} is not an adapter crate: it has no Cargo.toml",
@@ -109,13 +122,5 @@ fn build(folder: &Path) -> Result<PathBuf> {
         "the adapter in {} does not compile; cargo's errors are above",
         folder.display()
     );
-
-    let files = Message::parse_stream(&output.stdout[..]).flatten().flat_map(|message| match message {
-        Message::CompilerArtifact(artifact) => artifact.filenames,
-        _ => Vec::new(),
-    });
-    match files.filter(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION)).last() {
-        Some(library) => Ok(library.into()),
-        None => bail!("cargo built no shared library in {}", folder.display()),
-    }
+    Ok(Message::parse_stream(&output.stdout[..]).flatten().collect())
 }

@@ -4,6 +4,7 @@ mod adapter;
 mod commands;
 mod findings;
 mod fuzzer;
+mod init;
 mod progress;
 
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(commands::init::Init),
     Run(run::Run),
     Replay(replay::Replay),
     Minimize(minimize::Minimize),
@@ -34,6 +36,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Init(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Minimize(command) => command.execute(),

@@ -24,7 +24,7 @@ pub(super) fn instance(
     let (mut bindings, mut refusals) = (Vec::<Binding>::new(), Vec::new());
     for (index, raw) in items(&raw.bindings).iter().enumerate() {
         let name = text(&raw.name)?;
-        match binding(&mut fitter, reference, raw) {
+        match binding(&mut fitter, |operation| (reference.step)(operation), raw) {
             Ok(binding) => bindings.push(Binding {
                 index,
                 number: 1 + bindings.iter().filter(|other| other.name == name).count(),
@@ -99,6 +99,17 @@ pub(super) fn instance(
     })
 }
 
+/// Fits one binding on its own, and gives the Rust type of each of the spec's parameters that it mentions.
+/// The spec need not be compiled.
+pub fn fit_alone(spec: &Spec, raw: &'static abi::Binding) -> Result<[Option<String>; MAX_PARAMS]> {
+    extern "C" fn never_called(_: &mut reference::Context) -> reference::Status {
+        unreachable!("the binding is dropped")
+    }
+    let mut fitter = Fitter { spec, elements: Default::default() };
+    binding(&mut fitter, |_| never_called, raw)?;
+    Ok(fitter.elements.map(|element| Some(element?.rust)))
+}
+
 fn options(spec: &Spec, settings: &'static [abi::Setting]) -> Result<Vec<Option<u64>>> {
     let mut values = spec.options.iter().map(|option| option.default).collect_vec();
     for setting in settings {
@@ -123,7 +134,11 @@ fn parse_signature(signature: &str) -> Parsed<(Vec<(Name, TypeExpr)>, TypeExpr)>
     Ok((params, tokens.type_expr()?))
 }
 
-fn binding(fitter: &mut Fitter, reference: &reference::Table, raw: &'static abi::Binding) -> Result<Binding> {
+fn binding(
+    fitter: &mut Fitter,
+    step: impl Fn(usize) -> reference::Step,
+    raw: &'static abi::Binding,
+) -> Result<Binding> {
     let (spec, name, signature) = (fitter.spec, text(&raw.name)?, text(&raw.signature)?);
     let operations = spec.operations();
     let names = || operations.iter().map(|&id| spec.functions[id].name.as_str());
@@ -150,7 +165,7 @@ fn binding(fitter: &mut Fitter, reference: &reference::Table, raw: &'static abi:
         is_plain: false,
         changes: false,
         call: raw.call,
-        step: (reference.step)(operation),
+        step: step(operation),
     };
     if let Err(cause) = fit_signature(fitter, function, &params, &result, &mut binding) {
         bail!(

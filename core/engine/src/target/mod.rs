@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 pub use adapter::Adapter;
+pub use bind::fit_alone;
 pub use shape::{Form, ListForm, Role, Scalar, Shape, Variant};
 
 /// What is under test, and what it is tested against.

@@ -1,0 +1,173 @@
+//! Makes the adapter's folder a crate that builds anywhere: a manifest with relative paths, the
+//! workspace's lock file and patches, and a copy of `adtfuzz-adapter`.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use adtfuzz_engine::stable_hash;
+use anyhow::{Context, Result};
+use cargo_metadata::Metadata;
+use include_dir::{Dir, DirEntry, include_dir};
+use itertools::Itertools;
+use toml::{Table, Value};
+
+use super::dependency::{Dependency, Origin, members, nearest_crate};
+use super::folder::Folder;
+
+const SUPPORT: &str = "adtfuzz-adapter";
+static SUPPORT_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../core/adapter/src");
+
+/// What goes into the manifest.
+pub struct Manifest<'a> {
+    pub dependency: Option<&'a Dependency>,
+    pub features: &'a [String],
+    /// Tells this adapter from others in a folder of the same name.
+    pub identity: &'a str,
+}
+
+impl Manifest<'_> {
+    pub fn write(&self, folder: &mut Folder) -> Result<()> {
+        let here = folder.path().to_owned();
+        let around = here.parent().and_then(nearest_crate).and_then(|outer| members(outer).ok());
+        folder.watch("Cargo.lock");
+        folder.watch("target");
+        if !folder.has(".gitignore") {
+            folder.replace(".gitignore", b"/target/\n")?;
+        }
+        if let Some(workspace) = &around
+            && self.join(folder, workspace)?
+        {
+            return Ok(());
+        }
+
+        let workspace = match self.dependency.map(|dependency| &dependency.origin) {
+            Some(Origin::Folder { workspace, .. }) => Some(workspace.clone()),
+            Some(Origin::Registry(_)) => around.map(|around| around.workspace_root.into()),
+            None => None,
+        };
+        let mut text = self.package(&here, &here.join(SUPPORT));
+        text += "\n# A workspace of its own, so that it leaves any other alone.\n[workspace]\n";
+        if let Some(workspace) = workspace {
+            text += &patches(&workspace, &here)?;
+            if let Ok(lock) = fs::read(workspace.join("Cargo.lock")) {
+                folder.replace("Cargo.lock", &lock)?;
+            }
+        }
+        copy_support(folder)?;
+        folder.write("Cargo.toml", &text)
+    }
+
+    /// Writes a member's manifest, and says whether `workspace` counts the folder as one, as
+    /// `members = ["crates/*"]` may. A second root there would break the whole workspace.
+    fn join(&self, folder: &mut Folder, workspace: &Metadata) -> Result<bool> {
+        let here = folder.path().to_owned();
+        // One workspace cannot hold two copies.
+        let dependencies = workspace.packages.iter().flat_map(|package| &package.dependencies);
+        let copy = dependencies.filter(|known| known.name == SUPPORT).find_map(|known| known.path.clone());
+        let support = copy.map_or(here.join(SUPPORT), PathBuf::from);
+        if support.starts_with(&here) {
+            copy_support(folder)?;
+        }
+        folder.write("Cargo.toml", &self.package(&here, &support))?;
+        Ok(members(&here).is_ok_and(|own| own.workspace_root == workspace.workspace_root))
+    }
+
+    fn package(&self, here: &Path, support: &Path) -> String {
+        let name = here.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        let dependency = self.dependency.map_or(String::new(), |Dependency { name, origin }| {
+            let mut fields = Table::new();
+            match origin {
+                Origin::Registry(requirement) => fields.insert("version".into(), requirement.as_str().into()),
+                Origin::Folder { folder, .. } => fields.insert("path".into(), relative(here, folder).into()),
+            };
+            if !self.features.is_empty() {
+                fields.insert("features".into(), self.features.to_vec().into());
+            }
+            let only_version = fields.get("version").filter(|_| fields.len() == 1).cloned();
+            format!("{name} = {}\n", only_version.unwrap_or(fields.into()))
+        });
+        // Cargo would mix up two crates of one name and version that share a target folder.
+        let build = stable_hash(format!("{}{dependency}", self.identity).as_bytes());
+        format!(
+            r#"[package]
+name = "{name}-adtfuzz"
+version = "0.0.0+{build:08x}"
+edition = "2024"
+publish = false
+
+[lib]
+crate-type = ["cdylib", "rlib"]
+
+[dependencies]
+{SUPPORT} = {{ path = {support} }}
+{dependency}
+[lints.rust]
+deprecated = "allow"
+unstable_name_collisions = "allow"
+"#,
+            name = if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+                name
+            } else {
+                format!("x{name}")
+            },
+            support = Value::from(relative(here, support)),
+        )
+    }
+}
+
+fn copy_support(folder: &mut Folder) -> Result<()> {
+    let version = env!("CARGO_PKG_VERSION");
+    let manifest = format!(
+        "# Copied here by `adtfuzz init`, since this crate is not published.\n\n\
+         [package]\nname = \"{SUPPORT}\"\nversion = \"{version}\"\nedition = \"2024\"\nlicense = \"{}\"\n\n\
+         [lib]\ntest = false\ndoctest = false\n",
+        env!("CARGO_PKG_LICENSE")
+    );
+    folder.write(&format!("{SUPPORT}/Cargo.toml"), &manifest)?;
+    let mut entries = SUPPORT_SOURCES.entries().iter().collect_vec();
+    while let Some(entry) = entries.pop() {
+        entries.extend(entry.children());
+        if let DirEntry::File(file) = entry {
+            let text = file.contents_utf8().context("the adapter crate's sources are text")?;
+            folder.write(&format!("{SUPPORT}/src/{}", file.path().display()), text)?;
+        }
+    }
+    Ok(())
+}
+
+/// The `[patch]` and `[replace]` tables of the workspace at `root`, with paths that start at `here`.
+fn patches(root: &Path, here: &Path) -> Result<String> {
+    let manifest = root.join("Cargo.toml");
+    let tables: Table = fs::read_to_string(&manifest)?
+        .parse()
+        .with_context(|| format!("cannot read {}", manifest.display()))?;
+    let by_source = tables.get("patch").and_then(Value::as_table).into_iter().flatten();
+    let by_source = by_source.map(|(source, entries)| (format!("patch.{}", key(source)), entries));
+    let mut text = String::new();
+    for (header, entries) in by_source.chain(tables.get("replace").map(|entries| ("replace".into(), entries)))
+    {
+        text += &format!("\n[{header}]\n");
+        for (name, mut entry) in entries.as_table().cloned().unwrap_or_default() {
+            if let Some(Value::String(path)) = entry.get_mut("path") {
+                let folder = root.join(&*path);
+                *path = relative(here, &folder.canonicalize().unwrap_or(folder));
+            }
+            text += &format!("{} = {entry}\n", key(&name));
+        }
+    }
+    Ok(text)
+}
+
+fn key(name: &str) -> String {
+    let is_bare = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    if is_bare { name.to_owned() } else { Value::from(name).to_string() }
+}
+
+/// The way from one canonical path to another.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let path: PathBuf = up.chain(to.components().skip(shared)).collect();
+    if path.as_os_str().is_empty() { ".".to_owned() } else { path.display().to_string() }
+}

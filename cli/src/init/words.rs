@@ -1,0 +1,33 @@
+//! Rust source as plain text: its identifiers and numbers, and its top-level commas.
+
+use itertools::Itertools;
+
+fn is_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// The identifiers and numbers in `code`.
+pub fn words(code: &str) -> impl DoubleEndedIterator<Item = &str> {
+    code.split(|letter| !is_word(letter)).filter(|word| !word.is_empty())
+}
+
+pub fn mentions(code: &str, word: &str) -> bool {
+    words(code).contains(&word)
+}
+
+/// `code` with each word that `replacement` knows replaced.
+pub fn replace_words<'a>(code: &str, replacement: impl Fn(&str) -> Option<&'a str>) -> String {
+    let runs = code.chars().chunk_by(|&letter| is_word(letter));
+    let runs = runs.into_iter().map(|(_, run)| run.collect::<String>());
+    runs.map(|run| replacement(&run).map_or(run, str::to_owned)).collect()
+}
+
+/// Splits a list of parameters or types at the commas outside brackets.
+pub fn split_list(list: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let at_comma = |letter| {
+        depth += i32::from("(<[{".contains(letter)) - i32::from(")>]}".contains(letter));
+        letter == ',' && depth == 0
+    };
+    list.split(at_comma).map(str::trim).filter(|item| !item.is_empty()).collect()
+}
