@@ -6,8 +6,8 @@ adtfuzz_adapter::adapter! {
         type T = u32;
         type Subject = roaring::RoaringBitmap;
 
-        /// Ranges are of `u64` in 0.7, and of `u32` from 0.8 on.
-        fn widened<U: From<T> + Copy + std::ops::Add>(range: std::ops::Range<T>) -> std::ops::Range<U> {
+        /// Ranges are of `u64` in 0.7, and of `u32` from 0.8 on. A literal lets the compiler pick.
+        fn widened<U: From<T>>(range: std::ops::Range<T>, _literal: U) -> std::ops::Range<U> {
             range.start.into()..range.end.into()
         }
     }
@@ -34,8 +34,8 @@ adtfuzz_adapter::adapter! {
         symmetric_difference(a: Subject, b: &Subject) => a ^ b;
         is_subset(a: &Subject, b: &Subject) => a.is_subset(b);
         is_disjoint(a: &Subject, b: &Subject) => a.is_disjoint(b);
-        insert_range(a: &mut Subject, range: Range<T>) => a.insert_range(widened(range));
-        remove_range(a: &mut Subject, range: Range<T>) => a.remove_range(widened(range));
+        insert_range(a: &mut Subject, range: Range<T>) => a.insert_range(widened(range, 0));
+        remove_range(a: &mut Subject, range: Range<T>) => a.remove_range(widened(range, 0));
         iter(a: &Subject) => a.iter();
         into_iter(a: Subject) => a.into_iter();
     }

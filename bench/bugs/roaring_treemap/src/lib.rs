@@ -5,6 +5,20 @@ adtfuzz_adapter::adapter! {
     setup {
         type T = u64;
         type Subject = roaring::RoaringTreemap;
+
+        /// An iterator and the last member it has left. As in the baseline's harness, `advance_to` has a
+        /// narrower form for runs that must skip it, which is not called with a target past that member.
+        struct Within<'a>(roaring::treemap::Iter<'a>, Option<T>);
+
+        impl Iterator for Within<'_> {
+            type Item = T;
+
+            fn next(&mut self) -> Option<T> {
+                let member = self.0.next();
+                self.1 = self.1.filter(|&last| member.is_some_and(|member| member < last));
+                member
+            }
+        }
     }
     bindings {
         new() => Subject::new();
@@ -37,6 +51,8 @@ adtfuzz_adapter::adapter! {
         iter(a: &Subject) => a.iter(),
             advance_to(it, x: T) => it.advance_to(x),
             advance_back_to(it, x: T) => it.advance_back_to(x);
+        iter(a: &Subject) => Within(a.iter(), a.max()),
+            advance_to(it, x: T) => if Some(x) <= it.1 { it.0.advance_to(x) } else { it.by_ref().for_each(drop) };
         into_iter(a: Subject) => a.into_iter();
     }
 }
