@@ -2,10 +2,12 @@
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use adtfuzz_engine::oracle::{Journal, Verdict};
 use adtfuzz_engine::report::Report;
-use adtfuzz_engine::sandbox::Sandbox;
+use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
+use adtfuzz_engine::platform;
 use adtfuzz_engine::search::Search;
 use adtfuzz_engine::shrink::{Finding, minimize};
 use adtfuzz_engine::target::{Adapter, Target};
@@ -26,28 +28,40 @@ pub fn plant(name: &'static str) {
     PLANTED.set(name);
 }
 
+/// A fork copies the locks and pipes that other tests' threads hold, so tests take turns.
+pub fn alone() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The target of a linked adapter.
 pub fn target<A: adtfuzz_adapter::Adapter>() -> Target {
+    let _alone = alone();
     Adapter::from_table(A::table()).and_then(Target::load).unwrap_or_else(|error| panic!("{error:#}"))
 }
 
-/// The first failure within the budget, minimized.
+/// The first failure within the budget, minimized. The search runs in a worker, as the CLI's does.
 pub fn search(target: &Target, journal: &Journal, seed: u64) -> Option<Finding> {
-    let (mut search, mut seeds, mut plan) =
-        (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
-    while search.cost() < BUDGET {
-        let len = search.propose(&[], &mut plan, seeds.u64(..));
-        match search.run(&plan[..len]) {
-            Verdict::Pass => {}
-            Verdict::SpecError(message) => panic!("{message}"),
-            Verdict::Fail(failure) => {
-                let (instance, words) = journal.case();
-                return minimize(&mut Sandbox::new(target), instance, &words, *failure)
-                    .expect("the sandbox works");
-            }
+    let _alone = alone();
+    let mut worker = Worker::start(journal, |mut link| {
+        platform::limit_calls(HANG_LIMIT);
+        let (mut search, mut seeds, mut plan) = (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
+        let mut verdict = Verdict::Pass;
+        while verdict == Verdict::Pass && search.cost() < BUDGET {
+            let len = search.propose(&[], &mut plan, seeds.u64(..));
+            verdict = search.run(&plan[..len]);
         }
-    }
-    None
+        link.send(&verdict).expect("the test is waiting");
+    })
+    .expect("a worker starts");
+    let failure = match worker.link.receive() {
+        Some(Verdict::Pass) => return None,
+        Some(Verdict::SpecError(message)) => panic!("{message}"),
+        Some(Verdict::Fail(failure)) => *failure,
+        None => worker.cause_of_death(target, journal).expect("the implementation killed the worker"),
+    };
+    let (instance, words) = journal.case();
+    minimize(&mut Sandbox::new(target), instance, &words, failure).expect("the sandbox works")
 }
 
 /// Checks that the implementation passes, that its adapter binds every operation of the spec, and

@@ -10,17 +10,17 @@ const MIN_ROUNDS: usize = 4;
 /// Any three numbers fit some modulus, and a few more do by chance.
 const MIN_ROUNDS_WITH_MODULUS: usize = 8;
 
-/// Folds calls, except those that make or consume objects.
+/// Folds calls into loops that a test can print.
 pub fn fold_calls(instance: &Instance, calls: Vec<Value>) -> Vec<Run> {
-    fold(calls, |call| instance.resolve(call).0.repeats())
+    fold(calls, |body| instance.can_repeat(body))
 }
 
 /// The same items, with runs of them as loops. The items must not use a counter.
-pub fn fold(items: Vec<Value>, repeats: impl Fn(&Value) -> bool) -> Vec<Run> {
+pub fn fold(items: Vec<Value>, can_repeat: impl Fn(&[Value]) -> bool) -> Vec<Run> {
     let (mut runs, mut at) = (Vec::new(), 0);
     while at < items.len() {
-        let foldable = items[at..].iter().take(MAX_PERIOD).take_while(|item| repeats(item)).count();
-        let loops = (1..=foldable).rev().filter_map(|period| longest_loop(&items[at..], period));
+        let periods = (1..=MAX_PERIOD.min((items.len() - at) / MIN_ROUNDS)).rev().filter(|period| can_repeat(&items[at..at + period]));
+        let loops = periods.filter_map(|period| longest_loop(&items[at..], period));
         let run = loops.max_by_key(|run| run.len()).unwrap_or_else(|| Run::single(items[at].clone()));
         at += run.len() as usize;
         runs.push(run);

@@ -8,7 +8,9 @@ mod parse;
 mod print;
 mod value;
 
-use crate::target::{Binding, Instance, Shape, Target};
+use adtfuzz_spec::ir::Mode;
+
+use crate::target::{Action, Binding, Instance, Shape, Target};
 
 pub use fold::{fold, fold_calls};
 pub use parse::{CaseFile, is_case};
@@ -81,6 +83,23 @@ impl Instance {
             Value::Variant(index, fields) => (&self.bindings[*index], fields),
             _ => unreachable!("a call is a variant"),
         }
+    }
+
+    /// Whether `calls` can be the body of a loop in Rust: they consume just the objects that they make.
+    pub fn can_repeat(&self, calls: &[Value]) -> bool {
+        let mut made = Vec::new();
+        for (binding, fields) in calls.iter().map(|call| self.resolve(call)) {
+            let consumed = binding.objects.iter().filter(|object| object.mode == Mode::Owned).map(|object| &fields[object.field]);
+            for object in consumed {
+                let Some(at) = made.iter().position(|known| *known == object) else { return false };
+                made.remove(at);
+            }
+            made.extend(binding.creates().then(|| &fields[0]));
+            if binding.action == Action::PanicAt {
+                return false;
+            }
+        }
+        made.is_empty()
     }
 }
 

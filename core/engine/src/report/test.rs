@@ -73,8 +73,17 @@ impl Report<'_> {
             let (binding, fields) = self.instance.resolve(&step.body[0]);
             let panics = failure.panicked.iter().any(|call| (made..made + step.len()).contains(call));
             let asserts = at + 1 == case.steps.len() && step.count == 1 && failure.claim != Claim::Returns;
-            let mut code =
-                step.body.iter().flat_map(|call| self.statements(call, literals, asserts)).collect_vec();
+            let mut code = Vec::new();
+            for call in &step.body {
+                let (first, (binding, fields)) = (code.len(), self.instance.resolve(call));
+                code.extend(self.statements(call, literals, asserts));
+                if let (true, Some(Value::Object(slot))) = (binding.creates() && !panics && !asserts, fields.first()) {
+                    let name = object_name(*slot);
+                    let target = if declared.contains(slot) { name.to_string() } else { format!("let mut {name}: Subject") };
+                    code[first] = format!("{target} = {}", code[first]);
+                    declared.extend((step.count == 1).then_some(*slot));
+                }
+            }
             if step.count > 1 {
                 let counter = if literals.counter.is_empty() { "_" } else { "i" };
                 code =
@@ -97,14 +106,8 @@ impl Report<'_> {
                         .map(|object| format!("_ = {CATCH}(|| drop({})));", object_name(slot(object.field)))),
                 );
             } else if binding.creates() {
-                let (name, first) = (object_name(slot(0)), !declared.contains(&slot(0)));
-                code[0] = if first {
-                    format!("let mut {name}: Subject = {}", code[0])
-                } else {
-                    format!("{name} = {}", code[0])
-                };
-                declared.push(slot(0));
-                live.push(slot(0));
+                live.retain(|known| *known != slot(0));
+                live.extend((step.count == 1).then(|| slot(0)));
             }
             lines.extend(code);
             if armed && !panics && binding.action != Action::Drop {

@@ -201,7 +201,8 @@ impl Shrinker<'_, '_> {
         if self.is_spent() || !self.tried.insert(fnv::FnvBuildHasher::default().hash_one(case)) {
             return None;
         }
-        let words = case.to_words(self.target)?;
+        let printable = case.steps.iter().all(|step| step.count == 1 || self.instance.can_repeat(&step.body));
+        let words = printable.then(|| case.to_words(self.target))??;
         for _ in 0..self.tries {
             self.work += words.len() as u64 + REPLAY_WORK;
             let outcome =

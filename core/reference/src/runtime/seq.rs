@@ -71,7 +71,11 @@ impl<T: Clone> Seq<T> {
     #[inline(never)]
     fn unshare(&mut self) {
         let mut items = Vec::with_capacity(self.len + 4);
-        self.iter().for_each(|item| items.push(item.clone()));
+        if let Some((front, back)) = self.items.as_deref().map(VecDeque::as_slices) {
+            let (start, end) = (self.start, self.start + self.len);
+            items.extend_from_slice(&front[start.min(front.len())..end.min(front.len())]);
+            items.extend_from_slice(&back[start.saturating_sub(front.len())..end.saturating_sub(front.len())]);
+        }
         self.items = Some(Rc::new(items.into()));
     }
 
@@ -152,7 +156,7 @@ impl<T: Clone + Ord> Seq<T> {
 
     pub fn position(cx: &mut Context, seq: &Self, item: &T) -> Option<i128> {
         let found = seq.iter().position(|other| other == item);
-        cx.spend(found.unwrap_or(seq.len) / 2);
+        cx.spend(found.unwrap_or(seq.len) * 2);
         found.map(|index| index as i128)
     }
 
