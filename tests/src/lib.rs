@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use adtfuzz_engine::oracle::{Journal, Verdict};
+use adtfuzz_engine::platform;
 use adtfuzz_engine::report::Report;
 use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
-use adtfuzz_engine::platform;
 use adtfuzz_engine::search::Search;
 use adtfuzz_engine::shrink::{Finding, minimize};
 use adtfuzz_engine::target::{Adapter, Target};
@@ -45,7 +45,8 @@ pub fn search(target: &Target, journal: &Journal, seed: u64) -> Option<Finding> 
     let _alone = alone();
     let mut worker = Worker::start(journal, |mut link| {
         platform::limit_calls(HANG_LIMIT);
-        let (mut search, mut seeds, mut plan) = (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
+        let (mut search, mut seeds, mut plan) =
+            (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
         let mut verdict = Verdict::Pass;
         while verdict == Verdict::Pass && search.cost() < BUDGET {
             let len = search.propose(&[], &mut plan, seeds.u64(..));

@@ -40,7 +40,10 @@ fn a_push_that_stores_nil_is_caught_with_the_same_case_from_every_seed() {
 #[test]
 fn a_pop_that_does_nothing_is_caught_with_the_same_case_from_every_seed() {
     for seed in 0..5 {
-        assert_eq!(minimized("pop does nothing", seed).unwrap(), "a = new(); a.push(1); a.pop(); a.top(); end");
+        assert_eq!(
+            minimized("pop does nothing", seed).unwrap(),
+            "a = new(); a.push(1); a.pop(); a.top(); end"
+        );
     }
 }
 

@@ -34,11 +34,17 @@ adtfuzz_adapter::adapter! {
 }
 
 fn runner(cases: u32) -> TestRunner {
-    TestRunner::new(ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })
+    TestRunner::new(ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })
 }
 
 fn parse(text: &str) -> Result<CaseFile, String> {
-    CaseFile::parse(Source { name: "x.case".to_owned(), text: text.to_owned() }).map_err(|error| error.to_string())
+    CaseFile::parse(Source { name: "x.case".to_owned(), text: text.to_owned() })
+        .map_err(|error| error.to_string())
 }
 
 fn canonical(target: &Target, text: &str) -> String {
@@ -91,7 +97,8 @@ fn a_plan_means_the_same_whatever_ran_before_it() {
 fn folding_keeps_the_items_and_finds_a_progression() {
     let property = |(before, start, stride, modulus): (Vec<i8>, i128, i128, i128)| {
         let progression = (0..200).map(|i| (start + stride * i) % modulus);
-        let items: Vec<Value> = before.iter().map(|&n| n.into()).chain(progression).map(Value::number).collect();
+        let items: Vec<Value> =
+            before.iter().map(|&n| n.into()).chain(progression).map(Value::number).collect();
         let runs = fold(items.clone(), |_| true);
         prop_assert_eq!(runs.iter().flat_map(Run::unrolled).collect::<Vec<_>>(), items);
         prop_assert!(runs.len() <= before.len() + 4, "{:?}", runs);
@@ -107,8 +114,11 @@ const CLEAN: &str = "adtfuzz case 1\nspec \"vec\"\na = from_iter([1, for i in 0.
 fn a_case_reads_the_same_however_it_is_typed() {
     let target = adtfuzz_tests::target::<Adapter>();
     assert_eq!(canonical(&target, CLEAN), CLEAN);
-    let by_hand = CLEAN.replace("a = ", "liste_é =\t").replace("a.", "liste_é.").replace("\"vec\"", "vec // é\n\n");
-    for text in [CLEAN.replace('\n', "\r\n"), format!("\u{feff}{CLEAN}"), CLEAN.trim_end().to_owned(), by_hand] {
+    let by_hand =
+        CLEAN.replace("a = ", "liste_é =\t").replace("a.", "liste_é.").replace("\"vec\"", "vec // é\n\n");
+    for text in
+        [CLEAN.replace('\n', "\r\n"), format!("\u{feff}{CLEAN}"), CLEAN.trim_end().to_owned(), by_hand]
+    {
         assert_eq!(canonical(&target, &text), CLEAN);
     }
 }
@@ -124,7 +134,10 @@ fn every_truncation_of_a_case_is_refused() {
 #[test]
 fn damaged_text_is_refused_or_skipped_but_never_panics() {
     let target = adtfuzz_tests::target::<Adapter>();
-    let edits = vec((0..CLEAN.len(), 0..4usize, r"[-+*%#(){}\[\],;=i0-9a]{0,3}|9{30,38}|for i in 0\.\.9999 \{"), 1..4);
+    let edits = vec(
+        (0..CLEAN.len(), 0..4usize, r"[-+*%#(){}\[\],;=i0-9a]{0,3}|9{30,38}|for i in 0\.\.9999 \{"),
+        1..4,
+    );
     let property = |edits: Vec<(usize, usize, String)>| {
         let mut text = CLEAN.to_owned();
         for (at, len, new) in edits {

@@ -80,7 +80,9 @@ fn panics_crashes_and_hangs_are_found_and_minimized() {
 
 #[test]
 fn a_term_with_no_rule_or_no_end_is_blamed_on_the_spec_and_shown() {
-    for (name, cause) in FAULTS_OF_THE_SPEC.into_iter().zip(["no rule covers `at(", "does not stop", "does not stop"]) {
+    for (name, cause) in
+        FAULTS_OF_THE_SPEC.into_iter().zip(["no rule covers `at(", "does not stop", "does not stop"])
+    {
         let target = target_with(name);
         let (journal, _alone) = (Journal::new(&target), adtfuzz_tests::alone());
         let (mut search, mut plan) = (Search::new(&target, &journal, false), [0; 512]);
@@ -88,7 +90,14 @@ fn a_term_with_no_rule_or_no_end_is_blamed_on_the_spec_and_shown() {
             let len = search.propose(&[], &mut plan, seed);
             search.run(&plan[..len])
         });
-        let Some(Verdict::SpecError(message)) = verdicts.find(|verdict| *verdict != Verdict::Pass) else { panic!("{name} went unnoticed") };
-        assert!(message.contains(cause) && message.contains(&format!(").{name}()`")) && message.contains("counter.adt:"), "{message}");
+        let Some(Verdict::SpecError(message)) = verdicts.find(|verdict| *verdict != Verdict::Pass) else {
+            panic!("{name} went unnoticed")
+        };
+        assert!(
+            message.contains(cause)
+                && message.contains(&format!(").{name}()`"))
+                && message.contains("counter.adt:"),
+            "{message}"
+        );
     }
 }

@@ -5,7 +5,9 @@ use adtfuzz_spec::{eval, library, load, load_text};
 const STACK: &str = "spec S<T> {\n    constructor fn new() -> Self;\n    constructor fn push(&mut self, x: T);\n    fn len(&self) -> Int;\n    new().len() = 0;\n    s.push(_).len() = s.len() + 1;\n}\n";
 
 fn value(spec: &str, term: &str) -> String {
-    load_text("s.adt", spec).and_then(|mut spec| eval(&mut spec, term)).unwrap_or_else(|error| error.to_string())
+    load_text("s.adt", spec)
+        .and_then(|mut spec| eval(&mut spec, term))
+        .unwrap_or_else(|error| error.to_string())
 }
 
 #[test]
@@ -32,7 +34,9 @@ fn terms_have_their_normal_forms() {
 
 #[test]
 fn a_child_renames_overrides_and_adds() {
-    let child = format!("{STACK}spec C<T>: S<T> {{ rename push as add; new().len() = 10; fn twice(&self) -> Int; c.twice() = 2 * c.len(); }}");
+    let child = format!(
+        "{STACK}spec C<T>: S<T> {{ rename push as add; new().len() = 10; fn twice(&self) -> Int; c.twice() = 2 * c.len(); }}"
+    );
     assert_eq!(value(&child, "new().add(1).twice()"), "22");
 }
 
@@ -40,14 +44,20 @@ fn a_child_renames_overrides_and_adds() {
 fn a_file_imports_its_neighbour() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("base.adt"), STACK).unwrap();
-    std::fs::write(folder.path().join("top.adt"), "use \"base.adt\";\nuse queue;\nspec Top: S<Int> {}").unwrap();
+    std::fs::write(folder.path().join("top.adt"), "use \"base.adt\";\nuse queue;\nspec Top: S<Int> {}")
+        .unwrap();
     let mut spec = adtfuzz_spec::load_from("top.adt", folder.path()).unwrap();
     assert_eq!(eval(&mut spec, "new.push(Queue::new().len()).len").unwrap(), "1");
 }
 
 #[test]
 fn a_spec_reads_the_same_however_it_is_saved() {
-    for text in [STACK.replace('\n', "\r\n"), STACK.replace("    ", "\t"), format!("\u{feff}// é\n\n{STACK}"), STACK.replace("s.", "pilé.")] {
+    for text in [
+        STACK.replace('\n', "\r\n"),
+        STACK.replace("    ", "\t"),
+        format!("\u{feff}// é\n\n{STACK}"),
+        STACK.replace("s.", "pilé."),
+    ] {
         assert_eq!(value(&text, "new.push(1).len"), "1");
     }
 }
@@ -76,8 +86,14 @@ fn errors_name_the_file_the_line_and_the_cause() {
 
 #[test]
 fn a_term_with_no_normal_form_is_shown() {
-    assert!(value(&STACK.replace("new().len() = 0;", ""), "new.push(1).len").contains("no rule covers `new().len()`"));
-    assert!(value(&STACK.replace("s.len() + 1", "s.push(x).len()").replace("(_)", "(x)"), "new.push(1).len").contains("does not stop"));
+    assert!(
+        value(&STACK.replace("new().len() = 0;", ""), "new.push(1).len")
+            .contains("no rule covers `new().len()`")
+    );
+    assert!(
+        value(&STACK.replace("s.len() + 1", "s.push(x).len()").replace("(_)", "(x)"), "new.push(1).len")
+            .contains("does not stop")
+    );
     assert!(value(STACK, "1 / 0").contains("`1 / 0` has no value"));
     assert!(eval(&mut load("vec").unwrap(), "new().remove(0)").unwrap_err().to_string().contains("panics"));
 }
@@ -85,7 +101,12 @@ fn a_term_with_no_normal_form_is_shown() {
 #[test]
 fn deep_nesting_is_refused_at_the_limit_and_works_below_it() {
     assert_eq!(value(STACK, &format!("new{}.len", ".push(1)".repeat(450))), "450");
-    for term in ["(".repeat(100_000), format!("new{}", ".push(1)".repeat(100_000)), "-".repeat(100_000), "1+".repeat(100_000)] {
+    for term in [
+        "(".repeat(100_000),
+        format!("new{}", ".push(1)".repeat(100_000)),
+        "-".repeat(100_000),
+        "1+".repeat(100_000),
+    ] {
         assert!(value(STACK, &term).contains("nested more than 500"));
     }
 }

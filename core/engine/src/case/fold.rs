@@ -19,7 +19,9 @@ pub fn fold_calls(instance: &Instance, calls: Vec<Value>) -> Vec<Run> {
 pub fn fold(items: Vec<Value>, can_repeat: impl Fn(&[Value]) -> bool) -> Vec<Run> {
     let (mut runs, mut at) = (Vec::new(), 0);
     while at < items.len() {
-        let periods = (1..=MAX_PERIOD.min((items.len() - at) / MIN_ROUNDS)).rev().filter(|period| can_repeat(&items[at..at + period]));
+        let periods = (1..=MAX_PERIOD.min((items.len() - at) / MIN_ROUNDS))
+            .rev()
+            .filter(|period| can_repeat(&items[at..at + period]));
         let loops = periods.filter_map(|period| longest_loop(&items[at..], period));
         let run = loops.max_by_key(|run| run.len()).unwrap_or_else(|| Run::single(items[at].clone()));
         at += run.len() as usize;

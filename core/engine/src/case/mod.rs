@@ -89,7 +89,11 @@ impl Instance {
     pub fn can_repeat(&self, calls: &[Value]) -> bool {
         let mut made = Vec::new();
         for (binding, fields) in calls.iter().map(|call| self.resolve(call)) {
-            let consumed = binding.objects.iter().filter(|object| object.mode == Mode::Owned).map(|object| &fields[object.field]);
+            let consumed = binding
+                .objects
+                .iter()
+                .filter(|object| object.mode == Mode::Owned)
+                .map(|object| &fields[object.field]);
             for object in consumed {
                 let Some(at) = made.iter().position(|known| *known == object) else { return false };
                 made.remove(at);

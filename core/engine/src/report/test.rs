@@ -77,9 +77,15 @@ impl Report<'_> {
             for call in &step.body {
                 let (first, (binding, fields)) = (code.len(), self.instance.resolve(call));
                 code.extend(self.statements(call, literals, asserts));
-                if let (true, Some(Value::Object(slot))) = (binding.creates() && !panics && !asserts, fields.first()) {
+                if let (true, Some(Value::Object(slot))) =
+                    (binding.creates() && !panics && !asserts, fields.first())
+                {
                     let name = object_name(*slot);
-                    let target = if declared.contains(slot) { name.to_string() } else { format!("let mut {name}: Subject") };
+                    let target = if declared.contains(slot) {
+                        name.to_string()
+                    } else {
+                        format!("let mut {name}: Subject")
+                    };
                     code[first] = format!("{target} = {}", code[first]);
                     declared.extend((step.count == 1).then_some(*slot));
                 }

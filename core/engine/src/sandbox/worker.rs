@@ -16,6 +16,8 @@ use crate::target::Target;
 
 /// A call that waits uses no CPU time, so it is given this many times its limit by the clock.
 const WAIT_FACTOR: u32 = 5;
+/// A worker that makes no call for this long is stuck in our own code.
+const MAX_IDLE: Duration = Duration::from_secs(120);
 const LOG_TAIL: u64 = 16 << 10;
 
 /// One end of a pair of pipes.
@@ -80,9 +82,12 @@ impl Worker {
     /// Also keeps its log from filling the disk.
     pub fn watch(&mut self, journal: &Journal, limit: Duration) {
         let pulse = journal.get(Count::Pulse);
-        if pulse != self.last_pulse.0 || pulse.is_multiple_of(2) {
+        let in_call = pulse % 2 == 1;
+        if pulse != self.last_pulse.0 {
             self.last_pulse = (pulse, Instant::now());
-        } else if self.last_pulse.1.elapsed() > (limit * WAIT_FACTOR).max(Duration::from_secs(1)) {
+        } else if self.last_pulse.1.elapsed()
+            > if in_call { (limit * WAIT_FACTOR).max(Duration::from_secs(1)) } else { MAX_IDLE }
+        {
             self.blocked = true;
             self.child.kill();
         }
@@ -103,7 +108,8 @@ impl Worker {
 
         let (instance, words) = journal.case();
         let last = target.instances[instance].calls(&words).last();
-        let own_panic = status.code() == Some(101) && journal.get(Count::Pulse).is_multiple_of(2);
+        let own_panic =
+            (status.code() == Some(101) || self.blocked) && journal.get(Count::Pulse).is_multiple_of(2);
         let Some((last, _)) = last.filter(|_| !own_panic) else {
             bail!("adtfuzz's worker failed outside the implementation ({status}):\n{message}")
         };

@@ -45,6 +45,9 @@ impl Adapter {
             abi::VERSION
         );
         ensure!(table.instances.len > 0, "the adapter has no instance");
+        // An empty case lets the adapter set itself up before any fork, when no lock is held for good.
+        (table.begin)();
+        (table.end)();
         Ok(Adapter {
             spec: text(&table.spec)?,
             folder: Path::new(text(&table.folder)?),

@@ -3,14 +3,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::lower::{Action, Block, Instruction, Local, Order, Use};
+use super::lower::{Action, Block, Instruction, Local, Lowering, Order, Use};
 
 type Uses = BTreeMap<Local, Use>;
 
 /// The statements of `block`, ending in its result. It may move the locals in `owned`, and drops
-/// those that it does not. `borrowed` says which locals hold references.
-pub fn emit(block: &Block, mut owned: BTreeSet<Local>, borrowed: &[bool]) -> String {
-    let instructions = schedule(block, borrowed);
+/// those that it does not.
+pub fn emit(block: &Block, mut owned: BTreeSet<Local>, locals: &Lowering) -> String {
+    let (instructions, borrowed) = (schedule(block, locals), &locals.borrowed);
     let mut last_use: BTreeMap<Local, usize> = BTreeMap::new();
     for (at, (_, uses)) in instructions.iter().enumerate() {
         last_use.extend(uses.keys().map(|&local| (local, at)));
@@ -35,14 +35,14 @@ pub fn emit(block: &Block, mut owned: BTreeSet<Local>, borrowed: &[bool]) -> Str
             }
             Action::If(blocks) => {
                 owned.retain(|local| !dying.contains(local));
-                let [then, otherwise] = blocks.each_ref().map(|block| emit(block, dying.clone(), borrowed));
+                let [then, otherwise] = blocks.each_ref().map(|block| emit(block, dying.clone(), locals));
                 format!("let v{defined} = if *{} {{\n{then}\n}} else {{\n{otherwise}\n}};", operands[0])
             }
             Action::Each(item, body) => format!(
                 "let v{defined} = {{ let source = {}; cx.spend(source.count() * 2); let mut items = Vec::with_capacity(source.count());
 for v{item} in source.iter() {{ items.push({{\n{}\n}}); }} Seq::of(items) }};",
                 operands[0],
-                emit(body, BTreeSet::new(), borrowed)
+                emit(body, BTreeSet::new(), locals)
             ),
         };
         text += "\n";
@@ -67,7 +67,7 @@ fn drop_dead(owned: &mut BTreeSet<Local>, dead: impl Fn(Local) -> bool) -> Strin
 }
 
 /// Leaves out what is not needed, and puts the reads of a value before the call that consumes it.
-fn schedule<'a>(block: &'a Block, borrowed: &[bool]) -> Vec<(&'a Instruction, Uses)> {
+fn schedule<'a>(block: &'a Block, locals: &Lowering) -> Vec<(&'a Instruction, Uses)> {
     let mut needed = BTreeSet::from([block.result]);
     let mut pending = Vec::new();
     for instruction in block.instructions.iter().rev() {
@@ -88,7 +88,9 @@ fn schedule<'a>(block: &'a Block, borrowed: &[bool]) -> Vec<(&'a Instruction, Us
         let undefined: BTreeSet<Local> =
             movable.iter().flat_map(|(instruction, _)| &instruction.defines).copied().collect();
         let shared = |local: &Local| {
-            !borrowed[*local] && movable.iter().filter(|(_, uses)| uses.contains_key(local)).count() > 1
+            !locals.borrowed[*local]
+                && !locals.scalars.contains(local)
+                && movable.iter().filter(|(_, uses)| uses.contains_key(local)).count() > 1
         };
         let harmless = |(_, uses): &(_, Uses)| {
             uses.keys().all(|local| !undefined.contains(local))

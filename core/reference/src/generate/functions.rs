@@ -51,7 +51,8 @@ fn construct(spec: &Spec, id: FnId) -> String {
     };
     let fields = function.params.iter().enumerate().map(field).join(", ");
     match sort {
-        SEQ => format!("Seq::{}({fields})", function.name),
+        SEQ if fields.is_empty() => "Seq::nil()".to_owned(),
+        SEQ => format!("Seq::cons(cx, {fields})"),
         MAP => format!("Map::from(cx, {fields})"),
         _ => variant(spec, id, &fields),
     }
@@ -80,8 +81,7 @@ fn rules(spec: &Spec, id: FnId, params: &[(&Type, bool)], recursive: bool) -> St
     for rule in &function.rules {
         let mut lowering = Lowering::new(spec, (!function.judged).then_some(id), borrowed.clone());
         let block = lowering.rule(rule, |lowering| lowering.term(&rule.right, true));
-        let statements =
-            emit(&block, borrowed.iter().positions(|borrowed| !borrowed).collect(), &lowering.borrowed);
+        let statements = emit(&block, borrowed.iter().positions(|borrowed| !borrowed).collect(), &lowering);
         // The outermost operation returns last, so its rule is the one that stays.
         let decided = if function.sort == Some(spec.main) && !function.hidden {
             format!("cx.rule = {}; ", rule.id)
@@ -105,7 +105,7 @@ fn guards(spec: &Spec, function: &Function) -> String {
             lowering.assign(format!("Status::{:?}", rule.right), Vec::new(), Order::Free)
         });
         let only_if = if rule.right == Guard::Costly { "if !cx.frugal { break 'rule; } " } else { "" };
-        let statements = emit(&block, Default::default(), &lowering.borrowed);
+        let statements = emit(&block, Default::default(), &lowering);
         body += &format!(
             "'rule: {{ {only_if}let status = {{\n{statements}\n}}; cx.rule = {}; return status; }}\n",
             rule.id

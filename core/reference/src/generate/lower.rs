@@ -3,7 +3,7 @@
 //! A rule only looks at its arguments until its last test has passed. Then it commits, and takes
 //! them apart again by value, so that a collection with one owner can be changed in place.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use adtfuzz_spec::ir::*;
 
@@ -74,6 +74,8 @@ pub struct Lowering<'a> {
     looping: Option<FnId>,
     /// By [`Local`]: whether it holds a reference.
     pub borrowed: Vec<bool>,
+    /// The locals that are known to hold integers, truth values or elements, which cost nothing to clone.
+    pub scalars: BTreeSet<Local>,
     variables: HashMap<VarId, Local>,
     evaluated: HashMap<&'a Term, Local>,
     unpacked: HashMap<Local, Vec<Local>>,
@@ -84,11 +86,12 @@ pub struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     pub fn new(spec: &'a Spec, looping: Option<FnId>, borrowed: Vec<bool>) -> Self {
-        let (variables, evaluated, unpacked) = Default::default();
+        let (scalars, variables, evaluated, unpacked) = Default::default();
         Lowering {
             spec,
             looping,
             borrowed,
+            scalars,
             variables,
             evaluated,
             unpacked,
@@ -325,6 +328,15 @@ impl<'a> Lowering<'a> {
                 (self.term(argument, false), if param.mode == Mode::Shared { Use::Borrow } else { Use::Move })
             })
             .collect();
+        let is_scalar =
+            |param: &Param| matches!(param.ty.instantiate(types), Type::Int(_) | Type::Bool | Type::Param(_));
+        self.scalars.extend(
+            operands
+                .iter()
+                .zip(&function.params)
+                .filter(|(_, param)| is_scalar(param))
+                .map(|(operand, _)| operand.0),
+        );
         let list = placeholders(operands.len());
         // A reference to a local would not outlive the jump.
         let jumps = tail

@@ -19,6 +19,16 @@ fn bound<K>(key: &K, or_at: bool) -> Bound<&K> {
     if or_at { Included(key) } else { Excluded(key) }
 }
 
+impl<K: Value, V: Value> Map<K, V> {
+    #[inline(always)]
+    fn edit(&mut self, cx: &mut Context) -> &mut BTreeMap<K, V> {
+        if Rc::strong_count(&self.0) > 1 {
+            cx.spend(self.0.len() * 2);
+        }
+        Rc::make_mut(&mut self.0)
+    }
+}
+
 /// The prelude's native functions, with their signatures.
 impl<K: Value, V: Value> Map<K, V> {
     pub fn new(_: &mut Context) -> Self {
@@ -51,14 +61,14 @@ impl<K: Value, V: Value> Map<K, V> {
     }
 
     #[inline]
-    pub fn insert(_: &mut Context, mut map: Self, key: K, value: V) -> (Self, Option<V>) {
-        let old = Rc::make_mut(&mut map.0).insert(key, value);
+    pub fn insert(cx: &mut Context, mut map: Self, key: K, value: V) -> (Self, Option<V>) {
+        let old = map.edit(cx).insert(key, value);
         (map, old)
     }
 
     #[inline]
-    pub fn remove(_: &mut Context, mut map: Self, key: &K) -> (Self, Option<(K, V)>) {
-        let old = Rc::make_mut(&mut map.0).remove_entry(key);
+    pub fn remove(cx: &mut Context, mut map: Self, key: &K) -> (Self, Option<(K, V)>) {
+        let old = map.edit(cx).remove_entry(key);
         (map, old)
     }
 
@@ -87,8 +97,8 @@ impl<K: Value, V: Value> Map<K, V> {
         entries
     }
 
-    pub fn split_off(_: &mut Context, mut map: Self, key: &K) -> (Self, Self) {
-        let rest = Rc::make_mut(&mut map.0).split_off(key);
+    pub fn split_off(cx: &mut Context, mut map: Self, key: &K) -> (Self, Self) {
+        let rest = map.edit(cx).split_off(key);
         (map, Map(Rc::new(rest)))
     }
 }

@@ -55,8 +55,9 @@ impl<T> Seq<T> {
 impl<T: Clone> Seq<T> {
     /// Changes the items in place, after copying the window if they are shared.
     #[inline(always)]
-    fn edit(mut self, change: impl FnOnce(&mut VecDeque<T>)) -> Self {
+    fn edit(mut self, cx: &mut Context, change: impl FnOnce(&mut VecDeque<T>)) -> Self {
         if !self.items.as_ref().is_some_and(|items| Rc::strong_count(items) == 1) {
+            cx.spend(self.len / 4);
             self.unshare();
         }
         let items = self.items.as_mut().and_then(Rc::get_mut).expect("it was just made unique");
@@ -74,13 +75,14 @@ impl<T: Clone> Seq<T> {
         if let Some((front, back)) = self.items.as_deref().map(VecDeque::as_slices) {
             let (start, end) = (self.start, self.start + self.len);
             items.extend_from_slice(&front[start.min(front.len())..end.min(front.len())]);
-            items.extend_from_slice(&back[start.saturating_sub(front.len())..end.saturating_sub(front.len())]);
+            items
+                .extend_from_slice(&back[start.saturating_sub(front.len())..end.saturating_sub(front.len())]);
         }
         self.items = Some(Rc::new(items.into()));
     }
 
-    pub fn cons(first: T, rest: Self) -> Self {
-        rest.edit(|items| items.push_front(first))
+    pub fn cons(cx: &mut Context, first: T, rest: Self) -> Self {
+        rest.edit(cx, |items| items.push_front(first))
     }
 
     /// The fields of a sequence that is not empty.
@@ -110,8 +112,8 @@ impl<T: Clone + Ord> Seq<T> {
     }
 
     #[inline]
-    pub fn push(_: &mut Context, seq: Self, item: T) -> Self {
-        seq.edit(|items| items.push_back(item))
+    pub fn push(cx: &mut Context, seq: Self, item: T) -> Self {
+        seq.edit(cx, |items| items.push_back(item))
     }
 
     pub fn concat(cx: &mut Context, left: Self, right: Self) -> Self {
@@ -120,9 +122,9 @@ impl<T: Clone + Ord> Seq<T> {
             (0, _) => right,
             (_, 0) => left,
             (short, long) if short < long / 4 => {
-                right.edit(|items| left.iter().rev().for_each(|item| items.push_front(item.clone())))
+                right.edit(cx, |items| left.iter().rev().for_each(|item| items.push_front(item.clone())))
             }
-            _ => left.edit(|items| items.extend(right.iter().cloned())),
+            _ => left.edit(cx, |items| items.extend(right.iter().cloned())),
         }
     }
 
@@ -140,18 +142,31 @@ impl<T: Clone + Ord> Seq<T> {
     pub fn insert(cx: &mut Context, seq: Self, index: i128, item: T) -> Self {
         let index = seq.nearest(index);
         cx.spend(index.min(seq.len - index) / 8);
-        seq.edit(|items| items.insert(index, item))
+        seq.edit(cx, |items| items.insert(index, item))
     }
 
     pub fn remove(cx: &mut Context, seq: Self, index: i128) -> Self {
         let Some(index) = seq.inside(index) else { return seq };
         cx.spend(index.min(seq.len - index) / 8);
-        seq.edit(|items| drop(items.remove(index)))
+        seq.edit(cx, |items| drop(items.remove(index)))
     }
 
-    pub fn set(_: &mut Context, seq: Self, index: i128, item: T) -> Self {
+    pub fn set(cx: &mut Context, seq: Self, index: i128, item: T) -> Self {
         let Some(index) = seq.inside(index) else { return seq };
-        seq.edit(|items| items[index] = item)
+        seq.edit(cx, |items| items[index] = item)
+    }
+
+    pub fn splice(cx: &mut Context, seq: Self, start: i128, end: i128, new: Self) -> Self {
+        let (start, end) = (seq.nearest(start), seq.nearest(end.max(start)));
+        let (before, after) = (start, seq.len - end);
+        cx.spend(new.len + before.min(after) / 4);
+        // Turning the gap to an end moves the shorter side only.
+        seq.edit(cx, |items| {
+            items.rotate_right(after);
+            items.truncate(after + before);
+            items.extend(new.iter().cloned());
+            items.rotate_left(after);
+        })
     }
 
     pub fn position(cx: &mut Context, seq: &Self, item: &T) -> Option<i128> {
@@ -162,12 +177,12 @@ impl<T: Clone + Ord> Seq<T> {
 
     pub fn reversed(cx: &mut Context, seq: Self) -> Self {
         cx.spend(seq.len);
-        seq.edit(|items| items.make_contiguous().reverse())
+        seq.edit(cx, |items| items.make_contiguous().reverse())
     }
 
     pub fn sorted(cx: &mut Context, seq: Self) -> Self {
         cx.spend(seq.len * 8);
-        seq.edit(|items| items.make_contiguous().sort())
+        seq.edit(cx, |items| items.make_contiguous().sort())
     }
 
     pub fn repeat(cx: &mut Context, item: T, count: i128) -> Self {
