@@ -73,6 +73,7 @@ adtfuzz_adapter::adapter! {
         insert(a: &mut Subject, i: i64, x: i64) => a.change(&format!("insert({i}, {x})"));
         remove(a: &mut Subject, i: i64) => a.change(&format!("remove({})", if fault("clamps an index") { i.max(0) } else { i }));
         set(a: &mut Subject, i: i64, x: i64) => a.change(&format!("set({i}, {x})"));
+        splice(a: &mut Subject, b: &Subject, i: i64, j: i64) => a.change(&format!("splice({}, {i}, {j})", b.0));
         reverse(a: &mut Subject) => a.change("reverse");
         sort(a: &mut Subject) => a.change("sort");
         repeat(a: &mut Subject, x: i64, n: i64) => a.change(&format!("repeat({x}, {n})"));
