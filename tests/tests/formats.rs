@@ -100,8 +100,10 @@ fn folding_keeps_the_items_and_finds_a_progression() {
         let items: Vec<Value> =
             before.iter().map(|&n| n.into()).chain(progression).map(Value::number).collect();
         let runs = fold(items.clone(), |_| true);
-        prop_assert_eq!(runs.iter().flat_map(Run::unrolled).collect::<Vec<_>>(), items);
-        prop_assert!(runs.len() <= before.len() + 4, "{:?}", runs);
+        prop_assert_eq!(&runs.iter().flat_map(Run::unrolled).collect::<Vec<_>>(), &items);
+        let alone = fold(items[before.len()..].to_vec(), |_| true);
+// One loop, and at most a wrap too near the end to count as one.
+prop_assert!(alone.len() <= 3, "{:?}", alone);
         Ok(())
     };
     runner(2000).run(&(vec(any::<i8>(), 0..5), 0..1000i128, 0..1000i128, 1..5000i128), property).unwrap();
@@ -127,7 +129,7 @@ fn a_case_reads_the_same_however_it_is_typed() {
 fn every_truncation_of_a_case_is_refused() {
     for len in 0..CLEAN.len() - 1 {
         let message = parse(&CLEAN[..len]).err().unwrap_or_else(|| panic!("{len} bytes were accepted"));
-        assert!(message.contains("x.case") && (message.contains("truncated") || len < 20), "{message}");
+        assert!(message.contains("x.case") && message.contains("truncated"), "{message}");
     }
 }
 

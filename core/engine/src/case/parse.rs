@@ -44,7 +44,7 @@ enum Literal {
 impl CaseFile {
     /// Parses a file's text.
     pub fn parse(source: Source) -> Result<CaseFile, Error> {
-        let parsed = Tokens::new(&source.text, 0).and_then(|mut tokens| file(&mut tokens));
+        let parsed = check_end(&source.text).and_then(|()| file(&mut Tokens::new(&source.text, 0)?));
         let (spec, steps) = parsed.map_err(|problem| problem.render(std::slice::from_ref(&source)))?;
         Ok(CaseFile { source, spec, steps })
     }
@@ -96,22 +96,27 @@ impl CaseFile {
 
 type Steps = Vec<(u64, Vec<Call>)>;
 
+/// Comes first, since a file that was cut short is malformed in some misleading way too.
+fn check_end(text: &str) -> Parsed<()> {
+    let code = text.split(['\n', '\r']).map(|line| line.split("//").next().unwrap_or_default());
+    if code.flat_map(|line| line.split([' ', '\t', ';', '}'])).any(|word| word == "end") {
+        return Ok(());
+    }
+    let end = text.trim_end().len();
+    Err(Span { file: 0, start: end, end }.problem("this case is truncated: its last line must be `end`"))
+}
+
 fn file(p: &mut Tokens) -> Parsed<(String, Steps)> {
     if !(p.eat("adtfuzz") && p.eat("case")) {
         return Err(p
             .span()
-            .problem("this is not a case, or it is truncated: a case starts with `adtfuzz case 1`"));
+            .problem("this is not a case: one starts with `adtfuzz case 1`"));
     }
     let (at, version) = (p.span(), p.number()?);
     if version != VERSION {
         return Err(
             at.problem(format!("this case has format {version}, and this adtfuzz reads format {VERSION}"))
         );
-    }
-    let last = (0..).take_while(|&ahead| !p.peek(ahead).is_empty()).last().unwrap_or(0);
-    if (0..=last).all(|ahead| p.peek(ahead) != "end" || ["(", ".", "="].contains(&p.peek(ahead + 1))) {
-        (0..last).for_each(|_| _ = p.take());
-        return Err(p.span().problem("this case is truncated: its last line must be `end`"));
     }
     p.expect("spec")?;
     let spec =

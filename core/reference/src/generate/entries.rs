@@ -182,7 +182,7 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
             {
                 return false;
             }
-            let before = if objects.is_empty() { "" } else { "emit_calls(cx, a0);" };
+            let before = if objects.is_empty() { "" } else { "emit_calls(cx, a0.get());" };
             let fields =
                 (objects.len()..function.params.len()).map(|index| format!("a{index}.emit(cx); ")).join("");
             arms += &format!(

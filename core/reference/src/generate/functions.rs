@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::emit::emit;
 use super::lower::{Lowering, Order};
-use super::types::{bounded, is_boxed, is_recursive, rust_type, variant};
+use super::types::{bounded, is_boxed, rust_type, variant};
 
 pub fn function(spec: &Spec, id: FnId, recursive: bool) -> String {
     let function = &spec.functions[id];
@@ -47,7 +47,7 @@ fn construct(spec: &Spec, id: FnId) -> String {
     let field = |(index, param): (usize, &Param)| {
         let value =
             if param.mode == Mode::Shared { format!("v{index}.clone()") } else { format!("v{index}") };
-        if sort > MAP && is_boxed(spec, sort, &param.ty) { format!("Rc::new({value})") } else { value }
+        if sort > MAP && is_boxed(spec, sort, &param.ty) { format!("Node::new({value})") } else { value }
     };
     let fields = function.params.iter().enumerate().map(field).join(", ");
     match sort {
@@ -63,19 +63,16 @@ fn rules(spec: &Spec, id: FnId, params: &[(&Type, bool)], recursive: bool) -> St
     let shown = (0..function.params.len())
         .map(|index| format!("{}v{index}", if params[index].1 { "" } else { "&" }))
         .join(", ");
-    let fail = |status: &str, before: &str| {
+    let fail = |status: &str| {
         format!(
-            "let call = cx.show_call({:?}, {}, &[{shown}]); {before}cx.fail(Status::{status}, &call)",
+            "let call = cx.show_call({:?}, {}, &[{shown}]); cx.fail(Status::{status}, &call)",
             function.name,
             function.is_method()
         )
     };
     let mut body = String::from("'call: loop {\n");
     if recursive {
-        // A runaway rule may have built a term that is too deep to drop.
-        let deep = params.iter().positions(|(ty, borrowed)| !borrowed && is_recursive(spec, ty));
-        let forget = deep.map(|index| format!("std::mem::forget(v{index}); ")).join("");
-        body += &format!("if cx.recurse() {{ {} }}\n", fail("Exhausted", &forget));
+        body += &format!("if cx.recurse() {{ {} }}\n", fail("Exhausted"));
     }
     let borrowed = params.iter().map(|param| param.1).collect_vec();
     for rule in &function.rules {
@@ -93,7 +90,7 @@ fn rules(spec: &Spec, id: FnId, params: &[(&Type, bool)], recursive: bool) -> St
             return body + "}";
         }
     }
-    body + &fail(if function.judged { "Rejected" } else { "Stuck" }, "") + "\n}"
+    body + &fail(if function.judged { "Rejected" } else { "Stuck" }) + "\n}"
 }
 
 fn guards(spec: &Spec, function: &Function) -> String {

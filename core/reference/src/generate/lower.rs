@@ -233,7 +233,7 @@ impl<'a> Lowering<'a> {
         for (local, _) in
             locals.iter().zip(&function.params).filter(|(_, param)| is_boxed(self.spec, sort, &param.ty))
         {
-            let unbox = if self.borrowed[value] { "&**" } else { "Rc::unwrap_or_clone" };
+            let unbox = if self.borrowed[value] { "Node::get" } else { "Node::into_inner" };
             text += &format!(" let v{local} = {unbox}(v{local});");
         }
         self.statement(locals.clone(), operands, text, Order::Optional);

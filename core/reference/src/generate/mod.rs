@@ -11,10 +11,11 @@ mod types;
 
 use adtfuzz_spec::ir::Spec;
 
-const RUNTIME: [(&str, &str); 5] = [
+const RUNTIME: [(&str, &str); 6] = [
     ("abi", include_str!("../runtime/abi.rs")),
     ("entry", include_str!("../runtime/entry.rs")),
     ("map", include_str!("../runtime/map.rs")),
+    ("node", include_str!("../runtime/node.rs")),
     ("seq", include_str!("../runtime/seq.rs")),
     ("value", include_str!("../runtime/value.rs")),
 ];
@@ -25,7 +26,7 @@ pub fn generate(spec: &Spec) -> String {
     for (name, text) in RUNTIME {
         source += &format!("pub mod {name} {{\n{text}}}\n");
     }
-    source += "use self::{abi::*, entry::*, map::*, seq::*, value::*};\nuse std::rc::Rc;\n";
+    source += "use self::{abi::*, entry::*, map::*, node::*, seq::*, value::*};\n";
     source += &types::declarations(spec);
     let (entries, roots) = entries::entries(spec);
     for id in spec.reachable(roots) {

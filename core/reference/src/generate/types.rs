@@ -43,7 +43,7 @@ pub fn variant(spec: &Spec, id: FnId, fields: &str) -> String {
     }
 }
 
-/// Whether a field of this type in a constructor of `owner` needs an `Rc` to have a size.
+/// Whether a field of this type in a constructor of `owner` needs a `Node` to have a size.
 pub fn is_boxed(spec: &Spec, owner: SortId, field: &Type) -> bool {
     fn holds(spec: &Spec, ty: &Type, wanted: SortId, seen: &mut Vec<SortId>) -> bool {
         match *ty {
@@ -66,11 +66,6 @@ fn fields(spec: &Spec, sort: SortId) -> impl Iterator<Item = &Type> {
     spec.sorts[sort].constructors.iter().flat_map(|&id| &spec.functions[id].params).map(|param| &param.ty)
 }
 
-/// Whether values of `ty` can be so deep that dropping one would overflow the stack.
-pub fn is_recursive(spec: &Spec, ty: &Type) -> bool {
-    matches!(*ty, Type::Sort(sort, _) if sort > MAP && fields(spec, sort).any(|field| is_boxed(spec, sort, field)))
-}
-
 /// `a0, a1, …`, one for each of a constructor's fields.
 pub fn field_names(function: &Function) -> String {
     (0..function.params.len()).map(|index| format!("a{index}")).join(", ")
@@ -88,7 +83,7 @@ fn declaration(spec: &Spec, id: SortId) -> String {
     for (tag, &constructor) in sort.constructors.iter().enumerate() {
         let function = &spec.functions[constructor];
         let field = |Param { ty, .. }: &Param| {
-            if is_boxed(spec, id, ty) { format!("Rc<{}>", rust_type(ty)) } else { rust_type(ty) }
+            if is_boxed(spec, id, ty) { format!("Node<{}>", rust_type(ty)) } else { rust_type(ty) }
         };
         variants += &format!("C{constructor}({}), ", function.params.iter().map(field).join(", "));
         let names = field_names(function);

@@ -47,7 +47,7 @@ pub unsafe fn enter<S>(
 ) -> Status {
     // SAFETY: the caller vouches for the type, and nothing else refers to the objects in a step.
     let objects = unsafe { &mut *cx.objects.cast() };
-    cx.out_len = 0;
+    (cx.out_len, cx.message_len) = (0, 0);
     catch_unwind(AssertUnwindSafe(|| step(cx, objects))).unwrap_or_else(status_of)
 }
 

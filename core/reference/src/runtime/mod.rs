@@ -4,5 +4,6 @@
 pub mod abi;
 pub mod entry;
 pub mod map;
+pub mod node;
 pub mod seq;
 pub mod value;

@@ -1,14 +1,13 @@
 //! Elements, and how values are written as words and as text.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use super::abi::Context;
 
 /// What every sort can do.
-pub trait Value: Clone + Ord + Show {}
+pub trait Value: Clone + Ord + Show + 'static {}
 
-impl<T: Clone + Ord + Show> Value for T {}
+impl<T: Clone + Ord + Show + 'static> Value for T {}
 
 /// A value of the spec's parameter number `P`. Values that differ only in `tag` are equal.
 #[derive(Clone, Copy)]
@@ -167,11 +166,5 @@ impl<T: Show> Show for Option<T> {
             Some(value) => printer.call("Some", false, &[value]),
             None => printer.call("None", false, &[]),
         }
-    }
-}
-
-impl<T: Show> Show for Rc<T> {
-    fn show(&self, printer: &mut Printer) {
-        T::show(self, printer);
     }
 }
