@@ -19,7 +19,12 @@ impl Ran {
     }
 
     fn assert_refused(&self, cause: &str) {
-        assert!(self.code == 2 && self.err.contains(cause), "status {}, and no `{cause}` in:\n{}", self.code, self.err);
+        assert!(
+            self.code == 2 && self.err.contains(cause),
+            "status {}, and no `{cause}` in:\n{}",
+            self.code,
+            self.err
+        );
     }
 }
 
@@ -46,7 +51,9 @@ impl Desk {
     }
 
     fn adtfuzz(&self, arguments: &str) -> Ran {
-        let arguments = arguments.split(' ').map(|argument| argument.strip_prefix("@/").map_or(argument.into(), |rest| root().join(rest)));
+        let arguments = arguments
+            .split(' ')
+            .map(|argument| argument.strip_prefix("@/").map_or(argument.into(), |rest| root().join(rest)));
         finished(Command::new(env!("CARGO_BIN_EXE_adtfuzz")).args(arguments).current_dir(&self.0))
     }
 
@@ -61,7 +68,12 @@ impl Desk {
     }
 
     fn write_crate(&self, name: &str, dependency: &str, source: &str) {
-        self.write(&format!("{name}/Cargo.toml"), &format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependency}"));
+        self.write(
+            &format!("{name}/Cargo.toml"),
+            &format!(
+                "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependency}"
+            ),
+        );
         self.write(&format!("{name}/src/lib.rs"), source);
     }
 
@@ -72,9 +84,14 @@ impl Desk {
 
     /// How many of `tests` pass and fail in a crate with just that dependency.
     fn cargo_test(&self, name: &str, dependency: &str, tests: &[String]) -> (usize, usize) {
-        let modules: String = tests.iter().enumerate().map(|(at, test)| format!("#[cfg(test)] mod t{at} {{\n{test}}}\n")).collect();
+        let modules: String = tests
+            .iter()
+            .enumerate()
+            .map(|(at, test)| format!("#[cfg(test)] mod t{at} {{\n{test}}}\n"))
+            .collect();
         self.write_crate(name, dependency, &modules);
-        let ran = finished(Command::new("cargo").args(["test", "--lib"]).current_dir(self.0.path().join(name)));
+        let ran =
+            finished(Command::new("cargo").args(["test", "--lib"]).current_dir(self.0.path().join(name)));
         assert!(ran.out.contains("test result:"), "{}\n{modules}", ran.err);
         (ran.out.matches("... ok").count(), ran.out.matches("... FAILED").count())
     }
@@ -86,18 +103,30 @@ const NEW: &str = "new() => Subject::new();";
 #[test]
 fn finds_a_bug_in_im_whose_test_fails_there_and_passes_on_imbl() {
     let desk = Desk::new();
-    let ran = desk.adtfuzz("run @/adapters/im-ordmap --seed 1 --time 60 --skip range,get_next --corpus data --json");
+    let ran = desk
+        .adtfuzz("run @/adapters/im-ordmap --seed 1 --time 60 --skip range,get_next --corpus data --json");
     let finding = &ran.json()["findings"][0];
-    assert_eq!((ran.code, finding["kind"].as_str(), finding["operation"].as_str()), (1, Some("mismatch"), Some("get_prev")));
+    assert_eq!(
+        (ran.code, finding["kind"].as_str(), finding["operation"].as_str()),
+        (1, Some("mismatch"), Some("get_prev"))
+    );
     assert!(finding["steps"].as_u64().unwrap() <= 8 && finding["calls"].as_u64().unwrap() <= 67, "{finding}");
-    assert!(ran.err.contains("by ordered-map.adt:") && ran.err.contains("im-ordmap/src/lib.rs:"), "{}", ran.err);
+    assert!(
+        ran.err.contains("by ordered-map.adt:") && ran.err.contains("im-ordmap/src/lib.rs:"),
+        "{}",
+        ran.err
+    );
 
     let test = [desk.read(&finding["test"])];
     assert_eq!(desk.cargo_test("on-im", "im = \"=15.1.0\"", &test), (0, 1));
     assert_eq!(desk.cargo_test("on-imbl", "im = { package = \"imbl\", version = \"7\" }", &test), (1, 0));
 
     let case = finding["case"].as_str().unwrap();
-    for (command, code) in [("replay @/adapters/im-ordmap", 1), ("minimize @/adapters/im-ordmap", 1), ("replay @/adapters/std-btreemap", 0)] {
+    for (command, code) in [
+        ("replay @/adapters/im-ordmap", 1),
+        ("minimize @/adapters/im-ordmap", 1),
+        ("replay @/adapters/std-btreemap", 0),
+    ] {
         assert_eq!(desk.adtfuzz(&format!("{command} {case} --corpus data")).code, code, "{command}");
     }
 }
@@ -105,11 +134,14 @@ fn finds_a_bug_in_im_whose_test_fails_there_and_passes_on_imbl() {
 #[test]
 fn the_corpus_passes_on_std_and_its_failures_still_fail_on_im() {
     let desk = Desk::new();
-    for (spec, correct, faulty) in [("ordered-map", "std-btreemap", "im-ordmap"), ("vec", "std-vecdeque", "im-vector")] {
+    for (spec, correct, faulty) in
+        [("ordered-map", "std-btreemap", "im-ordmap"), ("vec", "std-vecdeque", "im-vector")]
+    {
         let ran = desk.adtfuzz(&format!("replay @/adapters/{correct} @/corpus/{spec} --corpus data --json"));
         assert!(ran.code == 0 && ran.json()["calls"].as_u64() > Some(1000), "{}{}", ran.out, ran.err);
         let saved = fs::read_dir(root().join("corpus").join(spec).join(faulty)).unwrap().count();
-        let ran = desk.adtfuzz(&format!("replay @/adapters/{faulty} @/corpus/{spec}/{faulty} --corpus data --json"));
+        let ran = desk
+            .adtfuzz(&format!("replay @/adapters/{faulty} @/corpus/{spec}/{faulty} --corpus data --json"));
         assert_eq!(ran.json()["findings"].as_array().unwrap().len(), saved);
     }
 }
@@ -119,8 +151,13 @@ fn a_correct_type_passes_and_leaves_a_corpus_that_replays() {
     let desk = Desk::new();
     let ran = desk.adtfuzz("run @/adapters/std-vecdeque --time 3 --jobs 2 --corpus data --json");
     assert_eq!((ran.code, ran.json()["verdict"].as_str()), (0, Some("pass")), "{}", ran.err);
-    assert!(ran.json()["calls_by_operation"].as_object().unwrap().values().all(|calls| calls.as_u64() > Some(0)));
-    desk.write("data/corpus/hand-made", "any bytes at all are a plan, and so are these, though not much of one");
+    assert!(
+        ran.json()["calls_by_operation"].as_object().unwrap().values().all(|calls| calls.as_u64() > Some(0))
+    );
+    desk.write(
+        "data/corpus/hand-made",
+        "any bytes at all are a plan, and so are these, though not much of one",
+    );
     assert_eq!(desk.adtfuzz("replay @/adapters/std-vecdeque data/corpus").code, 0);
 }
 
@@ -141,12 +178,20 @@ fn every_kind_of_finding_gets_a_test_that_fails() {
         extend(a: &mut Subject, items: List<T>) => { assert!(items.len() != 9); a.extend(items) };
         clear(a: &mut Subject) => a.drain(..).for_each(std::mem::forget);
         reverse(a: &mut Subject) => { if a.len() == 2 { drop(unsafe { std::ptr::read(&a[0]) }) } a.reverse() };"#;
-    desk.write_adapter("faulty", "vec", "type T = Watched; type Subject = Vec<T>;", &format!("{NEW}{bindings}"));
+    desk.write_adapter(
+        "faulty",
+        "vec",
+        "type T = Watched; type Subject = Vec<T>;",
+        &format!("{NEW}{bindings}"),
+    );
     let (mut skipped, mut tests, mut kinds) = (String::from("contains"), Vec::new(), Vec::new());
     for _ in 0..10 {
         let ran = desk.adtfuzz(&format!("run faulty --seed 1 --time 60 --skip {skipped} --json"));
         let finding = &ran.json()["findings"][0];
-        skipped = format!("{skipped},{}", finding["operation"].as_str().unwrap_or_else(|| panic!("no more after {skipped}")));
+        skipped = format!(
+            "{skipped},{}",
+            finding["operation"].as_str().unwrap_or_else(|| panic!("no more after {skipped}"))
+        );
         tests.push(desk.read(&finding["test"]));
         kinds.push(finding["kind"].as_str().unwrap().to_owned());
     }
@@ -181,9 +226,18 @@ fn bad_input_is_refused_with_its_cause() {
     desk.write_adapter("bad-rust", "stack", VEC, "new() => Subject::old();");
     desk.adtfuzz("run bad-rust").assert_refused("does not compile");
 
-    desk.write_adapter("misfit", "stack", VEC, &format!("{NEW}\npsuh(a: &mut Subject, x: T) => a.push(x);\npop(a: &mut Subject) => a.pop().is_some();"));
+    desk.write_adapter(
+        "misfit",
+        "stack",
+        VEC,
+        &format!(
+            "{NEW}\npsuh(a: &mut Subject, x: T) => a.push(x);\npop(a: &mut Subject) => a.pop().is_some();"
+        ),
+    );
     let ran = desk.adtfuzz("run misfit");
-    ["`psuh`", "did you mean `push`?", "`bool` does not fit `Option<T>`", "src/lib.rs:7"].iter().for_each(|cause| ran.assert_refused(cause));
+    ["`psuh`", "did you mean `push`?", "`bool` does not fit `Option<T>`", "src/lib.rs:7"]
+        .iter()
+        .for_each(|cause| ran.assert_refused(cause));
 
     desk.write_crate("plain", "", "");
     desk.adtfuzz("run plain").assert_refused("is not an adapter");

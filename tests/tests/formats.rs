@@ -102,8 +102,8 @@ fn folding_keeps_the_items_and_finds_a_progression() {
         let runs = fold(items.clone(), |_| true);
         prop_assert_eq!(&runs.iter().flat_map(Run::unrolled).collect::<Vec<_>>(), &items);
         let alone = fold(items[before.len()..].to_vec(), |_| true);
-// One loop, and at most a wrap too near the end to count as one.
-prop_assert!(alone.len() <= 3, "{:?}", alone);
+        // One loop, and at most a wrap too near the end to count as one.
+        prop_assert!(alone.len() <= 3, "{:?}", alone);
         Ok(())
     };
     runner(2000).run(&(vec(any::<i8>(), 0..5), 0..1000i128, 0..1000i128, 1..5000i128), property).unwrap();

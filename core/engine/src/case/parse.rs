@@ -108,9 +108,7 @@ fn check_end(text: &str) -> Parsed<()> {
 
 fn file(p: &mut Tokens) -> Parsed<(String, Steps)> {
     if !(p.eat("adtfuzz") && p.eat("case")) {
-        return Err(p
-            .span()
-            .problem("this is not a case: one starts with `adtfuzz case 1`"));
+        return Err(p.span().problem("this is not a case: one starts with `adtfuzz case 1`"));
     }
     let (at, version) = (p.span(), p.number()?);
     if version != VERSION {

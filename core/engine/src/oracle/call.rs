@@ -283,7 +283,9 @@ impl Oracle<'_> {
             && !large_count
             && self.slots(binding).all(|(slot, _)| self.size(slot) <= SMALL);
         let cause = match status {
-            Status::Exhausted if small && !term.is_empty() => format!("rewriting does not stop; it had reached `{term}`"),
+            Status::Exhausted if small && !term.is_empty() => {
+                format!("rewriting does not stop; it had reached `{term}`")
+            }
             Status::Exhausted => {
                 self.count(Count::Declined);
                 self.skipped += 1;

@@ -109,7 +109,8 @@ impl Worker {
         let (instance, words) = journal.case();
         let last = target.instances[instance].calls(&words).last();
         let own_panic =
-            (status.code() == Some(101) || self.blocked || message.contains("overflowed its stack")) && journal.get(Count::Pulse).is_multiple_of(2);
+            (status.code() == Some(101) || self.blocked || message.contains("overflowed its stack"))
+                && journal.get(Count::Pulse).is_multiple_of(2);
         let Some((last, _)) = last.filter(|_| !own_panic) else {
             bail!("adtfuzz's worker failed outside the implementation ({status}):\n{message}")
         };

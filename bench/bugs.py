@@ -1,0 +1,178 @@
+#!/usr/bin/env python3
+"""CPU seconds to the first hit of 40 real bugs: adtfuzz, and a hand-written harness under libFuzzer and proptest.
+
+Everything is built first and then timed. Writes bugs.md, bugs.json and bugs.svg into the output folder.
+"""
+
+import argparse
+import csv
+import functools
+import json
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from common import ROOT, adtfuzz, build_adtfuzz
+
+WORK = ROOT / "bench" / "target"
+os.environ["CARGO_TARGET_DIR"] = str(WORK)
+sys.path.insert(0, str(ROOT / "bench" / "peers"))
+import run as peers  # noqa: E402
+
+CAP = 20
+PEERS = ["libfuzzer", "proptest"]
+# Those that take the better peer over a second.
+HARD = """roaring-remove-smallest-run roaring-run-nth roaring-run-iter-ends-cross roaring-run-nth-large
+    im-ordmap-remove-overflow im-vector-get-wrong im-vector-append-unwrap ropey-eq-multibyte""".split()  # noqa: SIM905
+
+Task = dict[str, str]
+Hit = dict[str, Any]
+
+
+def read_tasks(folder: str) -> dict[str, Task]:
+    tables = (ROOT / "bench" / folder).glob("tasks*.tsv")
+    rows = (row for table in tables for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
+    return {row["bug"]: row for row in sorted(rows, key=lambda row: row["bug"])}
+
+
+@functools.cache
+def library(adapter: str, crate: str, version: str) -> Path:
+    """Build a copy of an adapter against one version of its crate, or `fork@version`."""
+    package = WORK / "adapters" / f"{adapter}@{version}"
+    shutil.copytree(ROOT / "bench" / "bugs" / adapter, package, dirs_exist_ok=True)
+    fork, _, version = version.rpartition("@")
+    manifest = (package / "Cargo.toml").read_text().replace("../../../core", str(ROOT / "core"))
+    pin = re.search(rf'^{crate} = (?:"[^"]*"|\{{ version = "[^"]*"(.*) \}})$', manifest, re.M)
+    if pin is None:
+        raise RuntimeError(f"{adapter} does not pin {crate}")
+    pinned = f'{crate} = {{ package = "{fork or crate}", version = "={version}"{pin[1] or ""} }}'
+    name = re.sub(r"\W", "_", package.name)
+    manifest = re.sub(r'^name = ".*"', f'name = "{name}"', manifest.replace(pin[0], pinned), count=1, flags=re.M)
+    (package / "Cargo.toml").write_text(manifest)
+    adtfuzz("run", package, "--time", 0)
+    return next(path for path in WORK.glob(f"*/adtfuzz/lib{name}.*") if path.suffix in (".so", ".dylib"))
+
+
+def libraries(task: Task) -> list[Path]:
+    """The buggy version's, and the fixed one's if there is one."""
+    return [library(task["adapter"], task["crate"], task[which]) for which in ("version", "fixed") if task[which]]
+
+
+def is_the_bug(task: Task, finding: Hit) -> bool:
+    """It shows the bug's symptom, and its case passes on the fixed version."""
+    wanted = [(task["kinds"], finding["kind"]), (task["operations"], finding["operation"])]
+    return all(allowed == "*" or seen in allowed.split(",") for allowed, seen in wanted) and all(
+        adtfuzz("replay", fixed, finding["case"])["verdict"] == "pass" for fixed in libraries(task)[1:]
+    )
+
+
+def our_hit(task: Task, seed: int, cap: int) -> Hit:
+    """If another bug comes first, run again past it; minimizing the others then counts as our time."""
+    for flags in ([], ["--keep-going"]):
+        with tempfile.TemporaryDirectory() as folder:
+            options = ["--seed", seed, "--time", cap, f"--skip={task['skip'] or ''}", *flags]
+            findings = adtfuzz("run", libraries(task)[0], *options, corpus=Path(folder))["findings"]
+            for finding in findings:
+                if finding["cpu_seconds"] < cap and is_the_bug(task, finding):
+                    lines = Path(finding["case"]).read_text().splitlines()[2:-1]
+                    return {**finding, "case": " ".join(line for line in lines if not line.startswith("//"))}
+            if not findings:
+                break
+    return {"cpu_seconds": cap}
+
+
+@functools.cache
+def peer_binary(subject: str, version: str, engine: str) -> Path:
+    return peers.build(subject, version, engine)
+
+
+def peer_hit(task: Task, engine: str, seed: int, cap: int) -> Hit:
+    """Any failure counts for a peer."""
+    binary, out = peer_binary(task["subject"], task["version"], engine), WORK / "runs" / f"{task['bug']}-{engine}"
+    found, cpu_seconds, *_ = peers.run(binary, task["skip"] or "", seed, cap, out)
+    return {"cpu_seconds": min(float(str(cpu_seconds)), cap) if found else cap}
+
+
+def median(hits: list[Hit]) -> float:
+    return float(statistics.median(hit["cpu_seconds"] for hit in hits))
+
+
+def table(results: dict[str, dict[str, list[Hit]]], cap: int) -> str:
+    tools = list(next(iter(results.values())))
+    lines = [f"| Bug | {' | '.join(tools)} | Ratio | Steps | Minimizing | Same case |", "|---|" + "--:|" * (len(tools) + 4)]
+    ratios = {}
+    for bug, hits in results.items():
+        times = {tool: median(hits[tool]) for tool in tools}
+        ratios[bug] = min((times[tool] for tool in tools[1:]), default=cap) / times["adtfuzz"]
+        cells = [f"**{bug}**" if bug in HARD else bug, *(f"{t:.3f}" if t < cap else f">{cap}" for t in times.values())]
+        found = [hit for hit in hits["adtfuzz"] if "case" in hit]
+        worst = [f"{max((hit[key] for hit in found), default=0):.2g}" for key in ("steps", "minimize_seconds")]
+        same = max(Counter(hit["case"] for hit in found).values(), default=0)
+        lines.append(f"| {' | '.join(cells + [f'{ratios[bug]:.1f}', *worst, str(same)])} |")
+    if hard := [ratio for bug, ratio in ratios.items() if bug in HARD]:
+        lines.append(f"\nGeometric mean of the ratio on the hard bugs (bold): {statistics.geometric_mean(hard):.1f}")
+    return "\n".join(lines) + "\n"
+
+
+def plot(results: dict[str, dict[str, list[Hit]]], cap: int, path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for tool in next(iter(results.values())):
+        times = sorted(time for hits in results.values() if (time := median(hits[tool])) < cap)
+        axes.step([0.0005, *times, cap], [*range(len(times) + 1), len(times)], where="post", label=tool)
+    axes.set(xscale="log", xlim=(0.0005, cap), xlabel="CPU seconds (median of the seeds)", ylabel="Bugs found")
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bugs", nargs="*", help="parts of bugs' names [default: all]")
+    parser.add_argument("--seeds", type=int, default=5, help="0 only builds")
+    parser.add_argument("--cap", type=int, default=CAP, help="seconds, at which a miss is counted")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once; give each a core")
+    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--out", type=Path, default=WORK)
+    options = parser.parse_args()
+    tasks = {bug: task for bug, task in read_tasks("bugs").items() if any(part in bug for part in options.bugs or [""])}
+    peer_tasks, engines, cap = read_tasks("peers"), [] if options.no_peers else PEERS, options.cap
+
+    build_adtfuzz()
+    for bug, task in tasks.items():
+        libraries(task)
+        for engine in engines:
+            peer_binary(peer_tasks[bug]["subject"], peer_tasks[bug]["version"], engine)
+    if options.seeds == 0:
+        return
+
+    def measure(bug: str, tool: str) -> list[Hit]:
+        hits: list[Hit] = []
+        for seed in range(1, options.seeds + 1):
+            # Once most seeds have missed, the median is the cap.
+            if 2 * sum(hit["cpu_seconds"] >= cap for hit in hits) > options.seeds:
+                hits.append({"cpu_seconds": cap})
+            else:
+                ours = tool == "adtfuzz"
+                hits.append(our_hit(tasks[bug], seed, cap) if ours else peer_hit(peer_tasks[bug], tool, seed, cap))
+        return hits
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        pending = {bug: {tool: pool.submit(measure, bug, tool) for tool in ["adtfuzz", *engines]} for bug in tasks}
+    results = {bug: {tool: hits.result() for tool, hits in tools.items()} for bug, tools in pending.items()}
+    (options.out / "bugs.json").write_text(json.dumps(results, indent=1))
+    (options.out / "bugs.md").write_text(table(results, cap))
+    print(table(results, cap))
+    plot(results, cap, options.out / "bugs.svg")
+
+
+if __name__ == "__main__":
+    main()
