@@ -18,6 +18,8 @@ PAGES = {
 }
 # Elements, borrowed keys, text and its encodings, other collections and views of them.
 ELEMENTS = re.compile(r"\b(T|K|V|Q|char|str|u8|u16|String|Self|Drain)\b")
+# Raw pointers and uninitialised memory are not elements, and only unsafe code can use them.
+MEMORY = re.compile(r"\*const|\*mut|MaybeUninit")
 # These name the type, but take and give no element.
 EMPTY_CONSTRUCTORS = {"new", "with_capacity", "with_hasher", "with_capacity_and_hasher"}
 
@@ -34,7 +36,8 @@ def element_methods(name: str) -> list[str]:
             continue
         signature = html.unescape(re.sub(r"<[^>]*>", "", header[1]))
         method, rest = re.split(r"[<(]", signature.split("fn ", 1)[1], maxsplit=1)
-        if "unsafe fn" not in signature and method not in EMPTY_CONSTRUCTORS and ELEMENTS.search(rest):
+        is_safe = "unsafe fn" not in signature and not MEMORY.search(rest)
+        if is_safe and method not in EMPTY_CONSTRUCTORS and ELEMENTS.search(rest):
             methods.add(method)
     return sorted(methods)
 
