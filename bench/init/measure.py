@@ -101,7 +101,7 @@ def measure(subject: Subject, binary: str, work: Path, seconds: float) -> list[s
         "" if subject.group == "std" else subject.group,
         subject.spec,
         f"{bound[1]}/{bound[2]}",
-        str(max(1, source.count("{ type "))),
+        str(max(1, source.count("  { type "))),
         "0",
         f"{init.wall:.1f}",
         f"{init.cpu:.1f}",

@@ -44,7 +44,6 @@ def element_methods(name: str) -> list[str]:
 
 def uncovered(methods: list[str], adapter: str) -> list[str]:
     """Those of `methods` that no binding in the source `adapter` calls on the type or an object."""
-    lines = (line for line in adapter.splitlines() if not line.lstrip().startswith("//"))
-    bodies = "\n".join(line.split("=>", 1)[1] for line in lines if "=>" in line)
+    bodies = re.sub(r"//.*", "", adapter.split("bindings {")[1])
     called = set(re.findall(r"(?:\b[ab]\.|\(a\)\.|\ba\.clone\(\)\.|\bSubject::|\bString::)(\w+)", bodies))
     return [method for method in methods if method not in called]

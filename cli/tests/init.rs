@@ -190,7 +190,7 @@ fn only_a_type_that_cannot_grow_gets_a_limit() {
     );
     let printed = desk.adtfuzz("pile", "init vec 'Row<T, 5>' --dir bounded", 0);
     assert_has(&printed, &["limit: 5", "T = [u8; 3]"]);
-    assert_has(&desk.read("pile/bounded/src/lib.rs"), &["use pile::Ends as _;", "limit = 5;"]);
+    assert_has(&desk.read("pile/bounded/src/lib.rs"), &["use pile::Ends;", "limit = 5;"]);
     assert!(!printed.contains("Watched"), "{printed}");
     assert!(!desk.adtfuzz("pile", "init vec 'Row<u8, 5, ((), ())>' --dir spilling", 0).contains("limit: "));
 }
@@ -200,6 +200,13 @@ fn a_std_type_needs_no_crate() {
     let desk = Desk::new();
     assert_has(&desk.adtfuzz("", "init queue 'VecDeque<String>'", 0), &["next: adtfuzz run fuzz-vecdeque"]);
     desk.adtfuzz("", "run fuzz-vecdeque --time 0.5", 0);
+}
+
+#[test]
+fn a_bare_name_is_the_crates_own_before_it_is_stds() {
+    let desk = Desk::with_crate(&PILE.replace("Pile", "LinkedList"));
+    desk.adtfuzz("pile", "init stack 'LinkedList<u8>' --dir fuzz", 0);
+    assert_has(&desk.read("pile/fuzz/src/lib.rs"), &["type Subject = pile::LinkedList<u8>;"]);
 }
 
 #[test]

@@ -1,21 +1,17 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use adtfuzz_spec::Spec;
-use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::Package;
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
 use crate::adapter;
 use crate::init::dependency::{self, Dependency};
-use crate::init::elements::Elements;
+use crate::init::draft::Draft;
 use crate::init::folder::Folder;
 use crate::init::manifest::{Manifest, relative};
-use crate::init::methods::Api;
-use crate::init::probe::{Probe, Scope};
-use crate::init::render::Draft;
+use crate::init::probe::Probe;
 use crate::init::subject::Subject;
-use crate::init::{limit, select, templates};
+use crate::init::{select, templates};
 use crate::progress::{say, tell};
 
 const SOURCE: &str = "src/lib.rs";
@@ -72,7 +68,11 @@ impl Init {
         });
         let package = package.transpose()?;
 
-        let mut draft = self.draft(&spec, &subject, folder.path(), package.as_ref())?;
+        let probe = Probe::new(folder.path(), package.as_ref().map(|package| &package.id))?;
+        let mut draft = Draft::new(&probe, &spec, &subject, package.as_ref().and_then(dependency::library))?;
+        if self.spec.contains(['.', '/']) {
+            draft.spec_name = spec_path(folder.path(), &self.spec)?;
+        }
         let has_constructor = draft.bindings.iter().any(|binding| select::constructs(&spec, binding));
         folder.write(SOURCE, &draft.source())?;
         if has_constructor {
@@ -89,67 +89,6 @@ impl Init {
         );
         say(format_args!("next: adtfuzz run {}", shlex::try_quote(&dir.to_string_lossy())?));
         Ok(ExitCode::SUCCESS)
-    }
-
-    fn draft<'a>(
-        &self,
-        spec: &'a Spec,
-        subject: &Subject,
-        folder: &Path,
-        package: Option<&Package>,
-    ) -> Result<Draft<'a>> {
-        let probe = Probe::new(folder, package.map(|package| &package.id))?;
-        let library = package.and_then(dependency::library);
-        let subject = subject.qualified(library.map(|library| library.name.as_str()));
-        let candidates = templates::candidates(spec)?;
-        tell(format_args!("trying {} bindings on {}", candidates.len(), subject.0));
-
-        let mut api = library.map(|library| Api::read(library, &subject)).unwrap_or_default();
-        let imports = api.imports(&probe, &candidates)?.concat();
-        let setup = |elements: &Elements| {
-            let aliases = elements.items().format(" ");
-            format!("{imports} {aliases} type Subject = {}; fn exists(_: Subject) {{}}", subject.0)
-        };
-        let complaint = |elements: &Elements| -> Result<_> {
-            Ok(probe
-                .check(&[Scope { setup: setup(elements), items: vec![String::new()] }])?
-                .concat()
-                .remove(0))
-        };
-        let mut elements = Elements::first(spec, &subject, &candidates);
-        if let Some(cause) = complaint(&elements)? {
-            elements = elements.guess(&probe, setup, &candidates)?;
-            ensure!(complaint(&elements)?.is_none(), "cannot use the type `{}`: {cause}", subject.0);
-        }
-
-        let select =
-            |elements: &Elements| select::bindings(&probe, spec, &setup(elements), elements, &candidates);
-        let mut bindings = select(&elements)?;
-        if !select::can_fill(spec, &bindings) {
-            elements = elements.guess(&probe, setup, &candidates)?;
-            bindings = select(&elements)?;
-        }
-        if !select::can_fill(spec, &bindings) {
-            bail!(
-                "`{}` has no usual way to add to a `{}`, and fits only: {}\n  `adtfuzz specs` lists the other specs",
-                subject.0,
-                spec.name,
-                bindings.iter().map(|binding| &binding.name).dedup().format(", ")
-            );
-        }
-
-        let instances = elements.instances(&probe, spec, &subject, setup, &mut bindings)?;
-        let is_path = self.spec.contains(['.', '/']);
-        Ok(Draft {
-            spec,
-            spec_name: if is_path { spec_path(folder, &self.spec)? } else { self.spec.clone() },
-            limit: limit::find(&probe, spec, &subject, &setup(&elements))?,
-            imports: api.imports(&probe, &bindings)?,
-            unbound_methods: api.unbound(&bindings),
-            subject,
-            instances,
-            bindings,
-        })
     }
 }
 
@@ -171,6 +110,7 @@ fn build(folder: &mut Folder, draft: &mut Draft) -> Result<()> {
         Err(_) if draft.instances.len() > 1 => {
             tell("trying again with only the first instance");
             draft.instances.truncate(1);
+            draft.spare_instances.clear();
             folder.write(SOURCE, &draft.source())?;
             adapter::build(folder.path()).map(drop)
         }

@@ -7,6 +7,7 @@ use cargo_metadata::semver::VersionReq;
 use cargo_metadata::{Metadata, MetadataCommand, Package, Target, TargetKind};
 use itertools::Itertools;
 
+use super::methods;
 use super::subject::Subject;
 
 /// One line of the adapter's `[dependencies]`.
@@ -32,7 +33,7 @@ impl Dependency {
                 Dependency::local(Path::new(dep), subject).map(Some)
             }
             Some(dep) => Dependency::published(dep).map(Some),
-            None if subject.is_std() => Ok(None),
+            None if subject.is_std() => Ok(Dependency::namesake(subject)),
             None => match nearest_crate(&std::env::current_dir()?) {
                 Some(folder) => Dependency::local(folder, subject).map(Some),
                 None => bail!(
@@ -41,6 +42,14 @@ impl Dependency {
                 ),
             },
         }
+    }
+
+    /// The crate that one stands in, if it has its own type under a bare name of std's, like `HashMap`.
+    fn namesake(subject: &Subject) -> Option<Dependency> {
+        let here = std::env::current_dir().ok().filter(|_| subject.path().len() == 1)?;
+        let folder = nearest_crate(&here)?;
+        methods::declares(&folder.join("src"), subject.name())
+            .then(|| Dependency::local(folder, subject).ok())?
     }
 
     fn published(dep: &str) -> Result<Dependency> {

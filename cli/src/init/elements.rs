@@ -11,10 +11,18 @@ use super::templates;
 use super::words::words;
 
 const ODD_SIZED: &str = "[u8; 3]";
-/// Each instance is compiled with full optimization, which is most of `init`'s time.
-const MOST_INSTANCES: usize = 3;
+/// Optimizing the instances is most of `init`'s time. This much of their unoptimized code takes
+/// about ten seconds.
+const CODE_BUDGET: u64 = 2_200_000;
+/// What std adds to any library.
+const EMPTY_LIBRARY: u64 = 450_000;
 /// Elements that watch are worth this many bindings that need `Copy` or an integer.
 const PRICE_OF_WATCHING: usize = 3;
+
+/// How many instances to build, if one has this `code_size`. Two always are: a fast one and one that watches.
+pub fn affordable(code_size: u64) -> usize {
+    (CODE_BUDGET / code_size.saturating_sub(EMPTY_LIBRARY).max(1)).max(2) as usize
+}
 
 /// One instantiation: each parameter's name and type.
 #[derive(Clone, PartialEq)]
@@ -86,7 +94,7 @@ impl Elements {
             // A further instance must bring a new type for the first parameter that varies.
             let varies = self.0.iter().zip(&choice.0).position(|(old, new)| old != new).unwrap_or(0);
             let is_new = instances.iter().all(|known| known.0[varies] != choice.0[varies]);
-            if is_new && instances.len() < MOST_INSTANCES && failing.iter().all(|at| lost.contains(at)) {
+            if is_new && failing.iter().all(|at| lost.contains(at)) {
                 instances.push(choice);
             }
         }

@@ -1,125 +1,92 @@
-//! The type's public methods and the crate's own traits for it, read from its source. Macros are
-//! not expanded, so the lists can fall short; the compiler alone decides what is bound.
+//! The type's public methods, read from its crate's source. Macros are not expanded, so the list
+//! can fall short; it only tells the user what is left to bind.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::Result;
 use cargo_metadata::Target;
 use itertools::Itertools;
-use syn::{ImplItem, Item, Safety, TraitItem, Type, Visibility};
+use syn::{ImplItem, Item, ItemImpl, Safety, TraitItem, Type, Visibility};
 use walkdir::WalkDir;
 
 use super::candidate::Candidate;
-use super::probe::{Probe, Scope};
 use super::subject::Subject;
-use super::words::mentions;
-
-#[derive(Default)]
-pub struct Api {
-    /// Safe, public and inherent.
-    inherent: BTreeSet<String>,
-    traits: Vec<Trait>,
-}
-
-struct Trait {
-    /// Where it may be imported from, the shortest path first.
-    paths: Vec<String>,
-    methods: Vec<String>,
-}
+use super::words::{mentions, words};
 
 /// An item, and the modules that it stands in.
 type Placed = (Vec<String>, Item);
 
-impl Api {
-    pub fn read(library: &Target, subject: &Subject) -> Api {
-        let root = library.src_path.parent().map_or(Path::new("."), |folder| folder.as_std_path());
-        let sources = Sources::read(root);
-        let mut names = vec![subject.name().to_owned()];
-        let mut items = sources.items_naming(&names);
-        // An alias has the methods of what it stands for.
-        while let Some(name) = items.iter().find_map(|(_, item)| match item {
-            Item::Type(alias) if names.iter().any(|name| alias.ident == name) => {
-                name_of(&alias.ty).filter(|name| !names.contains(name))
-            }
-            _ => None,
-        }) {
-            names.push(name);
-            items = sources.items_naming(&names);
-        }
-
-        let mut blocks = items
-            .iter()
-            .filter_map(|(modules, item)| match item {
-                Item::Impl(block) if names.contains(&name_of(&block.self_ty)?) => Some((modules, block)),
-                _ => None,
-            })
-            .collect_vec();
-        // Several types may have the name: those in the modules that TYPE names are meant.
-        let definitions = items.iter().filter(
-            |(_, item)| matches!(item, Item::Struct(it) if names.iter().any(|name| it.ident == name)),
-        );
-        if let (true, [_, module, _, ..]) = (definitions.count() > 1, &subject.path()[..]) {
-            let is_inside = |modules: &[String]| modules.iter().any(|name| name == module);
-            if blocks.iter().any(|(modules, _)| is_inside(modules)) {
-                blocks.retain(|(modules, _)| is_inside(modules));
-            }
-        }
-        let own =
-            blocks.iter().filter(|(_, block)| block.trait_.is_none()).flat_map(|(_, block)| &block.items);
-        let inherent = own.filter_map(|item| match item {
-            ImplItem::Fn(method) if matches!(method.vis, Visibility::Public(_)) => {
-                offered(&method.sig, &method.attrs)
-            }
-            _ => None,
-        });
-        let implemented = blocks
-            .iter()
-            .filter_map(|(_, block)| Some(block.trait_.as_ref()?.0.segments.last()?.ident.to_string()));
-        Api {
-            inherent: inherent.collect(),
-            traits: sources.traits(&library.name, &implemented.collect_vec()),
-        }
-    }
-
-    /// A `use` for each trait whose methods `candidates` may need.
-    pub fn imports(&mut self, probe: &Probe, candidates: &[Candidate]) -> Result<Vec<String>> {
-        let scope = |it: &Trait| Scope {
-            setup: String::new(),
-            items: it.paths.iter().map(|path| import(path)).collect(),
-        };
-        if !self.traits.is_empty() {
-            let errors = probe.check(&self.traits.iter().map(scope).collect_vec())?;
-            for (own, errors) in self.traits.iter_mut().zip(errors) {
-                own.paths = errors
-                    .iter()
-                    .position(Option::is_none)
-                    .map(|at| own.paths[at].clone())
-                    .into_iter()
-                    .collect();
-            }
-            self.traits.retain(|own| !own.paths.is_empty());
-        }
-        let is_needed = |own: &&Trait| {
-            own.methods.iter().any(|method| !self.inherent.contains(method) && calls(candidates, method))
-        };
-        Ok(self.traits.iter().filter(is_needed).map(|own| import(&own.paths[0])).collect())
-    }
-
-    /// The methods that none of `bindings` calls.
-    pub fn unbound(&self, bindings: &[Candidate]) -> Vec<String> {
-        let used = self.traits.iter().filter(|own| own.methods.iter().any(|method| calls(bindings, method)));
-        let methods = self.inherent.iter().chain(used.flat_map(|own| &own.methods));
-        methods.filter(|method| !calls(bindings, method)).sorted().dedup().cloned().collect()
-    }
+/// The safe methods of the type, and of the traits in `imports`, that none of `bindings` calls.
+pub fn unbound(
+    library: &Target,
+    subject: &Subject,
+    imports: &[String],
+    bindings: &[Candidate],
+) -> Vec<String> {
+    let sources = Sources::read(library.src_path.parent().map_or(Path::new("."), |root| root.as_std_path()));
+    let traits =
+        imports.iter().filter_map(|import| words(import).next_back()).map(String::from).collect_vec();
+    let methods = inherent(&sources, subject).into_iter().chain(of_traits(&sources, &traits));
+    let is_called = |method: &str| bindings.iter().any(|binding| mentions(&binding.body, method));
+    methods.filter(|method| !is_called(method)).sorted().dedup().collect()
 }
 
-fn import(path: &str) -> String {
-    format!("use {path} as _;")
+fn inherent(sources: &Sources, subject: &Subject) -> Vec<String> {
+    let mut names = vec![subject.name().to_owned()];
+    let mut items = sources.items_naming(&names);
+    // An alias has the methods of what it stands for.
+    while let Some(name) = items.iter().find_map(|(_, item)| match item {
+        Item::Type(alias) if names.contains(&alias.ident.to_string()) => {
+            name_of(&alias.ty).filter(|name| !names.contains(name))
+        }
+        _ => None,
+    }) {
+        names.push(name);
+        items = sources.items_naming(&names);
+    }
+
+    let is_own = |block: &ItemImpl| {
+        block.trait_.is_none() && name_of(&block.self_ty).is_some_and(|it| names.contains(&it))
+    };
+    let blocks = items.iter().filter_map(|(modules, item)| match item {
+        Item::Impl(block) if is_own(block) => Some((modules, block)),
+        _ => None,
+    });
+    // Several types may have the name. If TYPE names a module, the one in there is meant.
+    let path = subject.path();
+    let is_inside = |modules: &[String]| path.len() > 2 && modules.iter().any(|name| name == path[1]);
+    let is_ambiguous = blocks.clone().any(|(modules, _)| is_inside(modules));
+    let meant = blocks.filter(|(modules, _)| !is_ambiguous || is_inside(modules));
+    let methods = meant.flat_map(|(_, block)| &block.items).filter_map(|item| match item {
+        ImplItem::Fn(method) if matches!(method.vis, Visibility::Public(_)) => {
+            offered(&method.sig, &method.attrs)
+        }
+        _ => None,
+    });
+    methods.collect()
 }
 
-fn calls(candidates: &[Candidate], method: &str) -> bool {
-    candidates.iter().any(|candidate| mentions(&candidate.body, method))
+fn of_traits(sources: &Sources, names: &[String]) -> Vec<String> {
+    let items = sources.items_naming(names).into_iter().flat_map(|(_, item)| match item {
+        Item::Trait(declared) if names.contains(&declared.ident.to_string()) => declared.items,
+        _ => Vec::new(),
+    });
+    let methods = items.filter_map(|item| match item {
+        TraitItem::Fn(method) => offered(&method.sig, &method.attrs),
+        _ => None,
+    });
+    methods.collect()
+}
+
+/// Whether the sources under `root` declare a public type of this name.
+pub fn declares(root: &Path, name: &str) -> bool {
+    Sources::read(root).items_naming(&[name.to_owned()]).iter().any(|(_, item)| match item {
+        Item::Struct(syn::ItemStruct { vis, ident, .. })
+        | Item::Enum(syn::ItemEnum { vis, ident, .. })
+        | Item::Type(syn::ItemType { vis, ident, .. }) => {
+            ident == name && matches!(vis, Visibility::Public(_))
+        }
+        _ => false,
+    })
 }
 
 fn name_of(ty: &Type) -> Option<String> {
@@ -176,33 +143,5 @@ impl Sources {
             flatten(modules, syn::parse_file(text).map_or(Vec::new(), |file| file.items), &mut found);
         }
         found
-    }
-
-    /// The public traits of the crate `library` that have one of these names.
-    fn traits(&self, library: &str, names: &[String]) -> Vec<Trait> {
-        let headers = names.iter().map(|name| format!("trait {name}")).collect_vec();
-        let traits = self.items_naming(&headers).into_iter().filter_map(|(modules, item)| match item {
-            Item::Trait(it)
-                if names.contains(&it.ident.to_string()) && matches!(it.vis, Visibility::Public(_)) =>
-            {
-                let outer = (0..=modules.len())
-                    .map(|depth| modules[..depth].to_vec())
-                    .chain([vec!["prelude".into()]]);
-                let path = |modules: Vec<String>| {
-                    format!(
-                        "{library}::{}{}",
-                        modules.iter().map(|name| format!("{name}::")).format(""),
-                        it.ident
-                    )
-                };
-                let methods = it.items.iter().filter_map(|item| match item {
-                    TraitItem::Fn(method) => offered(&method.sig, &method.attrs),
-                    _ => None,
-                });
-                Some(Trait { paths: outer.map(path).collect(), methods: methods.collect() })
-            }
-            _ => None,
-        });
-        traits.collect()
     }
 }

@@ -6,10 +6,11 @@
 //! 3. [`templates`] and [`signature`] offer each operation some [`candidate`]s.
 //! 4. [`probe`] asks rustc which compile, and the engine which fit.
 //! 5. [`select`] keeps the best, for the element types that [`elements`] and the bound that [`limit`] choose.
-//! 6. [`render`] writes the adapter, with the type's other [`methods`] in a comment.
+//! 6. [`draft`] runs steps 3 to 5, and [`render`] writes the adapter, with the type's other [`methods`] in a comment.
 
 pub mod candidate;
 pub mod dependency;
+pub mod draft;
 pub mod elements;
 pub mod folder;
 pub mod limit;

@@ -83,14 +83,34 @@ impl Probe {
         Ok(errors.iter().map(Option::is_none).collect())
     }
 
+    /// The traits of the crate `library` that rustc says `candidates` need, as `use` items.
+    pub fn imports(&self, library: &str, setup: &str, candidates: &[Candidate]) -> Result<Vec<String>> {
+        let errors = self.check(&[Scope::of(setup.to_owned(), candidates)])?.concat();
+        let start = format!("use {library}::");
+        let about_traits =
+            errors.iter().flatten().flat_map(|error| error.lines()).filter(|line| line.contains("trait"));
+        let advised = about_traits.filter_map(|line| line.split('`').find(|code| code.starts_with(&start)));
+        let imports =
+            advised.unique_by(|import| import.rsplit("::").next()).map(String::from).sorted().collect_vec();
+        // The advice can name a path that is not public.
+        let errors = self.check(&[Scope { setup: String::new(), items: imports.clone() }])?.concat();
+        Ok(imports
+            .into_iter()
+            .zip(errors)
+            .filter(|(_, error)| error.is_none())
+            .map(|(import, _)| import)
+            .collect())
+    }
+
     /// Builds candidates as bindings, and says whether each fits `spec` with these types for its parameters.
+    /// Also gives the size of the library, in bytes.
     pub fn fit(
         &self,
         spec: &Spec,
         setup: &str,
         types: &[&str],
         candidates: &[Candidate],
-    ) -> Result<Vec<bool>> {
+    ) -> Result<(Vec<bool>, u64)> {
         let item = |(at, candidate)| {
             format!("pub fn item_{at}() -> Binding {{ adtfuzz_adapter::binding!(Subject, {candidate}) }}")
         };
@@ -123,7 +143,8 @@ impl Probe {
                 found.iter().zip(types).all(|(found, ty)| found.as_ref().is_none_or(|found| found == ty))
             })
         };
-        Ok(errors.iter().map(|error| error.is_none() && bindings.next().is_some_and(fits)).collect())
+        let verdicts = errors.iter().map(|error| error.is_none() && bindings.next().is_some_and(fits));
+        Ok((verdicts.collect(), library.metadata()?.len()))
     }
 
     /// Compiles again and again without the items that had errors, since one error can hide others.
@@ -207,5 +228,5 @@ fn explain(diagnostic: &Diagnostic) -> String {
         let suggested = suggested.map(str::trim).filter(|text| !text.is_empty());
         format!("\n  {}{}", child.message, suggested.map_or(String::new(), |text| format!(": `{text}`")))
     });
-    format!("{}{}", diagnostic.message, advice.take(3).format(""))
+    format!("{}{}", diagnostic.message, advice.format(""))
 }

@@ -1,26 +1,15 @@
 //! The adapter's source.
 
-use adtfuzz_spec::Spec;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::candidate::Candidate;
+use super::draft::Draft;
 use super::elements::Elements;
-use super::subject::Subject;
+use super::words::statements;
 
-const WIDTH: usize = 100;
-
-/// All that `init` has decided.
-pub struct Draft<'a> {
-    pub spec: &'a Spec,
-    /// The spec, as the adapter names it.
-    pub spec_name: String,
-    pub subject: Subject,
-    pub imports: Vec<String>,
-    pub instances: Vec<Elements>,
-    pub limit: Option<u64>,
-    pub bindings: Vec<Candidate>,
-    pub unbound_methods: Vec<String>,
-}
+const WIDTH: usize = 110;
+/// Of the lines in a section.
+const INDENT: usize = 8;
 
 impl Draft<'_> {
     /// The spec's operations that have no binding.
@@ -31,12 +20,14 @@ impl Draft<'_> {
 
     pub fn source(&self) -> String {
         let mut setup = self.imports.clone();
-        let mut instances = Vec::new();
-        match &self.instances[..] {
-            [only] => setup.extend(only.items()),
-            all => {
-                instances.extend(all.iter().map(|elements| format!("{{ {} }}", elements.items().format(" "))))
-            }
+        let block = |elements: &Elements| format!("{{ {} }}", elements.items().format(" "));
+        let mut instances = self.instances.iter().map(block).collect_vec();
+        if !self.spare_instances.is_empty() {
+            instances.push("// These compile too, and each adds to the time of a build.".to_owned());
+            instances.extend(self.spare_instances.iter().map(|elements| format!("// {}", block(elements))));
+        } else if let [only] = &self.instances[..] {
+            setup.extend(only.items());
+            instances.clear();
         }
         setup.push(format!("type Subject = {};", self.subject.0));
         let sections = [
@@ -46,7 +37,7 @@ impl Draft<'_> {
             ("bindings", self.lines()),
         ];
         let sections = sections.iter().filter(|(_, lines)| !lines.is_empty()).map(|(name, lines)| {
-            let lines = lines.iter().map(|line| format!("        {line}").trim_end().to_owned());
+            let lines = lines.iter().map(|line| format!("{:INDENT$}{line}", "").trim_end().to_owned());
             format!("    {name} {{\n{}\n    }}\n", lines.format("\n"))
         });
         format!(
@@ -100,7 +91,7 @@ impl Draft<'_> {
     }
 
     fn lines(&self) -> Vec<String> {
-        let mut lines = self.bindings.iter().map(|binding| format!("{binding};")).collect_vec();
+        let mut lines = self.bindings.iter().flat_map(wrapped).collect_vec();
         let operations = self.unbound_operations();
         if operations.contains(&"check_invariants") {
             lines.push(String::new());
@@ -124,11 +115,31 @@ impl Draft<'_> {
     }
 }
 
+/// A binding on one line if it fits. Otherwise a block has a line for each statement, and any other
+/// body a line of its own.
+fn wrapped(binding: &Candidate) -> Vec<String> {
+    let line = format!("{binding};");
+    let (head, body) = (line.split(" => ").next().unwrap_or_default(), binding.expression());
+    let indented = |code: &str| format!("    {}", code.trim());
+    let moves = binding.body[body.len()..].split(", advance_").skip(1).map(|rest| format!("advance_{rest}"));
+    match body.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
+        _ if INDENT + line.len() <= WIDTH => vec![line.clone()],
+        Some(block) if body == binding.body => {
+            let statements = statements(block).into_iter().map(indented);
+            chain!([format!("{head} => {{")], statements, ["};".to_owned()]).collect()
+        }
+        _ => {
+            let parts = chain!([body.to_owned()], moves).map(|part| indented(&part)).join(",\n") + ";";
+            chain!([format!("{head} =>")], parts.lines().map(String::from)).collect()
+        }
+    }
+}
+
 /// `text` as comment lines that fit in a section. Those after the first are indented.
 fn comment(text: &str) -> Vec<String> {
     let mut lines = vec!["//".to_owned()];
     for word in text.trim_end_matches([' ', '/']).split_whitespace() {
-        match lines.last_mut().filter(|line| 8 + line.len() + word.len() < WIDTH) {
+        match lines.last_mut().filter(|line| INDENT + line.len() + word.len() < WIDTH) {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(format!("//     {word}")),
         }

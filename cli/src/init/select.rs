@@ -9,6 +9,12 @@ use super::candidate::Candidate;
 use super::elements::Elements;
 use super::probe::Probe;
 
+pub struct Selection {
+    pub bindings: Vec<Candidate>,
+    /// The size of an unoptimized build in bytes, which foretells how long an optimized one takes.
+    pub code_size: u64,
+}
+
 /// The first candidate of each group that compiles under `setup`, fits and means what it says.
 pub fn bindings(
     probe: &Probe,
@@ -16,16 +22,19 @@ pub fn bindings(
     setup: &str,
     elements: &Elements,
     candidates: &[Candidate],
-) -> Result<Vec<Candidate>> {
+) -> Result<Selection> {
     let compiling = keep(candidates, probe.compiles(setup, candidates)?);
     let types = elements.0.iter().map(|(_, ty)| ty.as_str()).collect_vec();
-    let fitting = keep(&compiling, probe.fit(spec, setup, &types, &compiling)?);
+    let (fits, code_size) = probe.fit(spec, setup, &types, &compiling)?;
+    let fitting = keep(&compiling, fits);
     let changing = keep(&fitting, change_their_objects(probe, spec, setup, &fitting)?);
     // A concurrent collection changes through `&self`, so there the test tells nothing.
     let is_concurrent =
         !changing.iter().any(|it| stores(spec, it)) && fitting.iter().any(|it| stores(spec, it));
     let left = if is_concurrent { fitting } else { changing };
-    Ok(left.into_iter().unique_by(|candidate| (candidate.name.clone(), candidate.group)).collect())
+    let bindings =
+        left.into_iter().unique_by(|candidate| (candidate.name.clone(), candidate.group)).collect();
+    Ok(Selection { bindings, code_size })
 }
 
 /// Whether each candidate needs every `&mut` that its operation has. One that compiles without is

@@ -1,4 +1,4 @@
-//! Rust source as plain text: its identifiers and numbers, and its top-level commas.
+//! Rust source as plain text: its identifiers and numbers, and its top-level commas and semicolons.
 
 use itertools::Itertools;
 
@@ -30,4 +30,14 @@ pub fn split_list(list: &str) -> Vec<&str> {
         letter == ',' && depth == 0
     };
     list.split(at_comma).map(str::trim).filter(|item| !item.is_empty()).collect()
+}
+
+/// Splits the inside of a block after the semicolons outside brackets.
+pub fn statements(block: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let at_end = |letter| {
+        depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
+        letter == ';' && depth == 0
+    };
+    block.trim().split_inclusive(at_end).collect()
 }
