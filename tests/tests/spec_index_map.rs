@@ -52,10 +52,12 @@ keyed::keyed_adapter! {
     options {
         remove_shifts = B;
         eq_compares_order = A;
+        into_iter_reverses = B;
     }
     bindings {
         eq(a: &Subject, b: &Subject) =>
             if A { a.0 == b.0 } else { a.len() == b.len() && a.0.iter().all(|entry| b.0.contains(entry)) };
+        into_iter(a: Subject) => if B { a.0.into_iter().rev().collect() } else { a.0 }.into_iter();
         cmp(a: &Subject, b: &Subject) => a.0.cmp(&b.0);
         first_key_value(a: &Subject) => a.0.first();
         last_key_value(a: &Subject) => a.0.last();

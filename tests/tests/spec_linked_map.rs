@@ -41,6 +41,7 @@ keyed::keyed_adapter! {
     bindings {
         eq(a: &Subject, b: &Subject) =>
             if B { a.len() == b.len() && a.0.iter().all(|entry| b.0.contains(entry)) } else { a.0 == b.0 };
+        into_iter(a: Subject) => a.into_iter();
         cmp(a: &Subject, b: &Subject) => a.0.cmp(&b.0);
         front(a: &Subject) => a.0.first();
         back(a: &Subject) => a.0.last();

@@ -79,8 +79,8 @@ impl<K: Eq, V> Line<K, V> {
     }
 }
 
-/// Binds what `Collection` has, except `eq`. The instances have keys `K` and a `LIMIT`; each option
-/// is to follow `A` or `B`.
+/// Binds what `Collection` has, except `eq` and `into_iter`. The instances have keys `K` and a
+/// `LIMIT`; each option is to follow `A` or `B`.
 macro_rules! collection_adapter {
     (spec = $spec:literal; setup { $($setup:tt)* } options { $($options:tt)* } bindings { $($bindings:tt)* }) => {
         adtfuzz_adapter::adapter! {
@@ -124,7 +124,6 @@ macro_rules! collection_adapter {
                 rebuild(a: &mut Subject) => *a = a.clone();
                 check_invariants(a: &Subject) => assert!(a.len() <= LIMIT);
                 iter(a: &Subject) => a.iter();
-                into_iter(a: Subject) => a.into_iter();
                 $($bindings)*
             }
         }
@@ -257,6 +256,7 @@ macro_rules! std_map_adapter {
             }
             bindings {
                 eq(a: &Subject, b: &Subject) => a == b;
+                into_iter(a: Subject) => a.into_iter();
                 alter(a: &mut Subject, key: K, value: Option<V>) => match value {
                     Some(value) => insert(a, key, value),
                     None => a.remove(&key),
@@ -295,6 +295,7 @@ macro_rules! std_set_adapter {
             }
             bindings {
                 eq(a: &Subject, b: &Subject) => a == b;
+                into_iter(a: Subject) => a.into_iter();
                 insert(a: &mut Subject, x: K) => insert(a, x);
                 from_iter(items: List<K>) => Subject::from_iter(items);
                 extend(a: &mut Subject, items: List<K>) => a.extend(items);
