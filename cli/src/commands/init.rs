@@ -58,10 +58,8 @@ impl Init {
             self.dir.clone().unwrap_or_else(|| format!("fuzz-{}", subject.name().to_lowercase()).into());
 
         let mut folder = Folder::open(&dir, &[SOURCE, "Cargo.toml"])?;
-        let identity = format!("{} {}", spec.name, subject.0);
         folder.write(SOURCE, "//! `adtfuzz init` has not finished. Run it again.\n")?;
-        Manifest { dependency: dependency.as_ref(), features: &features, identity: &identity }
-            .write(&mut folder)?;
+        Manifest { dependency: dependency.as_ref(), features: &features }.write(&mut folder)?;
         let package = dependency.map(|it| {
             dependency::resolve(folder.path(), &it.name)
                 .with_context(|| format!("cannot depend on `{}`", it.name))

@@ -21,8 +21,6 @@ static SUPPORT_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../core/adapter/
 pub struct Manifest<'a> {
     pub dependency: Option<&'a Dependency>,
     pub features: &'a [String],
-    /// Tells this adapter from others in a folder of the same name.
-    pub identity: &'a str,
 }
 
 impl Manifest<'_> {
@@ -87,12 +85,10 @@ impl Manifest<'_> {
             let only_version = fields.get("version").filter(|_| fields.len() == 1).cloned();
             format!("{name} = {}\n", only_version.unwrap_or(fields.into()))
         });
-        // Cargo would mix up two crates of one name and version that share a target folder.
-        let build = stable_hash(format!("{}{dependency}", self.identity).as_bytes());
         format!(
             r#"[package]
 name = "{name}-adtfuzz"
-version = "0.0.0+{build:08x}"
+version = "0.0.0+{build}"
 edition = "2024"
 publish = false
 
@@ -111,13 +107,19 @@ unstable_name_collisions = "allow"
             } else {
                 format!("x{name}")
             },
+            build = build_mark(here),
             support = Value::from(relative(here, support)),
         )
     }
 }
 
+/// Goes into versions, since cargo mixes up crates of one name and version that share a target folder.
+fn build_mark(here: &Path) -> String {
+    format!("{:08x}", stable_hash(here.as_os_str().as_encoded_bytes()))
+}
+
 fn copy_support(folder: &mut Folder) -> Result<()> {
-    let version = env!("CARGO_PKG_VERSION");
+    let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), build_mark(folder.path()));
     let manifest = format!(
         "# Copied here by `adtfuzz init`, since this crate is not published.\n\n\
          [package]\nname = \"{SUPPORT}\"\nversion = \"{version}\"\nedition = \"2024\"\nlicense = \"{}\"\n\n\
