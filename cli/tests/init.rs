@@ -213,7 +213,7 @@ fn a_bare_name_is_the_crates_own_before_it_is_stds() {
 fn bad_arguments_are_explained_and_leave_nothing() {
     let desk = Desk::with_crate(PILE);
     let cases = [
-        ("stak 'Vec<T>'", "did you mean `stack`?"),
+        ("stak 'Vec<T>'", "no shipped spec is named `stak`"),
         ("missing.adt 'Vec<T>'", "cannot read missing.adt"),
         ("stack 'Vec<T'", "is not a Rust type"),
         ("stack '&str'", "is not the path of a type"),

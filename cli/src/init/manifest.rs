@@ -26,21 +26,19 @@ pub struct Manifest<'a> {
 impl Manifest<'_> {
     pub fn write(&self, folder: &mut Folder) -> Result<()> {
         let here = folder.path().to_owned();
-        let around = here.parent().and_then(nearest_crate).and_then(|outer| members(outer).ok());
         folder.watch("Cargo.lock");
         folder.watch("target");
         if !folder.has(".gitignore") {
             folder.replace(".gitignore", b"/target/\n")?;
         }
-        if let Some(workspace) = &around
-            && self.join(folder, workspace)?
-        {
-            return Ok(());
+        if let Some(workspace) = claiming_workspace(folder)? {
+            return self.write_member(folder, &workspace);
         }
 
+        let around = || members(nearest_crate(here.parent()?)?).ok();
         let workspace = match self.dependency.map(|dependency| &dependency.origin) {
             Some(Origin::Folder { workspace, .. }) => Some(workspace.clone()),
-            Some(Origin::Registry(_)) => around.map(|around| around.workspace_root.into()),
+            Some(Origin::Registry(_)) => around().map(|around| around.workspace_root.into()),
             None => None,
         };
         let mut text = self.package(&here, &here.join(SUPPORT));
@@ -55,9 +53,7 @@ impl Manifest<'_> {
         folder.write("Cargo.toml", &text)
     }
 
-    /// Writes a member's manifest, and says whether `workspace` counts the folder as one, as
-    /// `members = ["crates/*"]` may. A second root there would break the whole workspace.
-    fn join(&self, folder: &mut Folder, workspace: &Metadata) -> Result<bool> {
+    fn write_member(&self, folder: &mut Folder, workspace: &Metadata) -> Result<()> {
         let here = folder.path().to_owned();
         // One workspace cannot hold two copies.
         let dependencies = workspace.packages.iter().flat_map(|package| &package.dependencies);
@@ -66,8 +62,7 @@ impl Manifest<'_> {
         if support.starts_with(&here) {
             copy_support(folder)?;
         }
-        folder.write("Cargo.toml", &self.package(&here, &support))?;
-        Ok(members(&here).is_ok_and(|own| own.workspace_root == workspace.workspace_root))
+        folder.write("Cargo.toml", &self.package(&here, &support))
     }
 
     fn package(&self, here: &Path, support: &Path) -> String {
@@ -111,6 +106,13 @@ unstable_name_collisions = "allow"
             support = Value::from(relative(here, support)),
         )
     }
+}
+
+/// The workspace that counts the folder as a member, as `members = ["crates/*"]` may. A second root
+/// there would break it. Cargo can say so only once the folder has a manifest.
+fn claiming_workspace(folder: &mut Folder) -> Result<Option<Metadata>> {
+    folder.write("Cargo.toml", "[package]\nname = \"unfinished-adtfuzz\"\n")?;
+    Ok(members(folder.path()).ok().filter(|workspace| workspace.workspace_root != folder.path()))
 }
 
 /// Goes into versions, since cargo mixes up crates of one name and version that share a target folder.
