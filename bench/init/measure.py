@@ -11,10 +11,10 @@ import shutil
 import subprocess
 import sys
 import time
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-import tomllib
 from std_methods import element_methods, uncovered
 
 HERE = Path(__file__).resolve().parent

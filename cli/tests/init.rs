@@ -223,6 +223,7 @@ fn bad_arguments_are_explained_and_leave_nothing() {
         ("stack 'pile::Pile<T>' --dep pile@one", "not a version requirement"),
         ("stack 'pile::Pile<T>' --dep pile --features wine", "wine"),
         ("stack 'pile::Heap<T>' --dep pile", "cannot use the type `pile::Heap<T>`"),
+        ("stack 'other::Pile<T>' --dep pile", "`--dep` names another crate"),
         ("map 'pile::Pile<K>' --dep pile", "has no usual way to add"),
         ("stack 'Vec<T>' --features std", "`--features` needs a crate"),
     ];

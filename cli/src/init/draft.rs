@@ -1,7 +1,7 @@
 //! Puts the questions to the compiler in order, and holds the answers.
 
 use adtfuzz_spec::Spec;
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use cargo_metadata::Target;
 use itertools::Itertools;
 
@@ -35,7 +35,16 @@ impl<'a> Draft<'a> {
         let candidates = templates::candidates(spec)?;
         tell(format_args!("trying {} bindings on {}", candidates.len(), subject.0));
 
-        let mut elements = usable_elements(probe, spec, &subject, &candidates)?;
+        let mut elements =
+            usable_elements(probe, spec, &subject, &candidates).map_err(|error| match library {
+                Some(library) if !subject.mentions(&library.name) => {
+                    anyhow!(
+                        "{error}\n  the adapter depends on `{}`; `--dep` names another crate",
+                        library.name
+                    )
+                }
+                _ => error,
+            })?;
         let imports_for = |elements: &Elements, candidates: &[Candidate]| match library {
             Some(library) => probe.imports(&library.name, &setup(&subject, &[], elements), candidates),
             None => Ok(Vec::new()),
@@ -53,10 +62,10 @@ impl<'a> Draft<'a> {
         let Selection { mut bindings, code_size } = selection;
         ensure!(
             select::can_fill(spec, &bindings),
-            "`{}` has no usual way to add to a `{}`; `adtfuzz specs` lists the other specs\n  it fits only: {}",
+            "`{}` has no usual way to add to a `{}`\n  \
+             its elements must be written as T, K, V, an integer type or String; `adtfuzz specs` lists the other specs",
             subject.0,
-            spec.name,
-            bindings.iter().map(|binding| &binding.name).dedup().format(", ")
+            spec.name
         );
 
         let mut instances = elements.instances(probe, spec, &subject, setup, &mut bindings)?;
