@@ -80,11 +80,11 @@ pub fn is_instrumented(library: &Path) -> Result<bool> {
 
 /// Builds the adapter crate in `folder`, and gives its library.
 pub fn build(folder: &Path) -> Result<PathBuf> {
-    let files = build_messages(folder)?.into_iter().flat_map(|message| match message {
+    let mut files = build_messages(folder)?.into_iter().flat_map(|message| match message {
         Message::CompilerArtifact(artifact) => artifact.filenames,
         _ => Vec::new(),
     });
-    match files.filter(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION)).next_back() {
+    match files.rfind(|file| file.extension() == Some(std::env::consts::DLL_EXTENSION)) {
         Some(library) => Ok(library.into()),
         None => bail!("cargo built no shared library in {}", folder.display()),
     }

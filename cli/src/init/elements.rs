@@ -13,7 +13,7 @@ use super::words::words;
 const ODD_SIZED: &str = "[u8; 3]";
 /// Optimizing the instances is most of `init`'s time. This much of their unoptimized code takes
 /// about ten seconds.
-const CODE_BUDGET: u64 = 2_200_000;
+const CODE_BUDGET: u64 = 2_300_000;
 /// What std adds to any library.
 const EMPTY_LIBRARY: u64 = 450_000;
 /// Elements that watch are worth this many bindings that need `Copy` or an integer.

@@ -35,6 +35,9 @@ impl Scope {
 /// For each item of a scope, rustc's complaint if it has one.
 pub type Errors = Vec<Option<String>>;
 
+/// An error's line in the probe, if it has one, and its message.
+type Complaint = (Option<usize>, String);
+
 pub struct Probe {
     /// Where rustc runs, since the folder may choose the toolchain.
     folder: PathBuf,
@@ -190,13 +193,8 @@ impl Probe {
         }
     }
 
-    /// If `source` does not compile, each error's line and message.
-    fn compile(
-        &self,
-        source: &str,
-        flags: &[&str],
-        output: &Path,
-    ) -> Result<Option<Vec<(Option<usize>, String)>>> {
+    /// If `source` does not compile, its errors.
+    fn compile(&self, source: &str, flags: &[&str], output: &Path) -> Result<Option<Vec<Complaint>>> {
         let input = self.scratch.path().join("probe.rs");
         std::fs::write(&input, source)?;
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));

@@ -97,11 +97,11 @@ fn children_first(spec: &Spec) -> Vec<usize> {
 /// through a `rename`, since the name may have gone to something else.
 fn operation<'a>(spec: &'a Spec, file: usize, name: &str) -> Option<&'a Function> {
     let functions = spec.functions.iter().filter(|function| function.sort == Some(spec.main));
-    let declared = functions.filter(|function| spec.text(function.span) == name);
+    let mut declared = functions.filter(|function| spec.text(function.span) == name);
     let current = |name: &str| spec.subject().scope.get(name).map(|&id| &spec.functions[id]);
     let function = match declared.clone().find(|function| function.span.file == file) {
         Some(own) => current(&own.name),
-        None => current(name).or_else(|| current(&declared.last()?.name)),
+        None => current(name).or_else(|| current(&declared.next_back()?.name)),
     };
     function.filter(|function| !function.hidden)
 }
