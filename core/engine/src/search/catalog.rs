@@ -43,6 +43,7 @@ pub struct Entry<'t> {
     pub skipped: bool,
     pub calls: u32,
     pub grew: u32,
+    pub shrank: u32,
     /// Calls on objects that were not tiny, and how many of them lost a third or more.
     pub sizeable: u32,
     pub collapsed: u32,
@@ -63,6 +64,7 @@ impl Entry<'_> {
     pub fn note(&mut self, before: u64, after: u64, cost: u64) {
         self.calls += 1;
         self.grew += u32::from(after > before);
+        self.shrank += u32::from(after + 1 == before);
         self.sizeable += u32::from(before >= 6);
         self.collapsed += u32::from(before >= 6 && 3 * after <= 2 * before);
         self.costed += u32::from(before < 64);
@@ -85,6 +87,11 @@ impl Entry<'_> {
         self.grew * 8 > self.calls || self.calls < 4 && self.binding.changes && self.binding.fields.len() > 1
     }
 
+    /// Whether it takes items out one at a time.
+    pub fn shrinks(&self) -> bool {
+        self.shrank * 16 > self.calls && !self.collapses() && self.binding.repeats()
+    }
+
     pub fn collapses(&self) -> bool {
         self.collapsed * 6 > self.sizeable
     }
@@ -100,7 +107,7 @@ impl<'t> Catalog<'t> {
             binding,
             skipped: skipped(binding),
             calls: 0,
-            grew: 0,
+            grew: 0, shrank: 0,
             sizeable: 0,
             collapsed: 0,
             cost: 0,

@@ -46,6 +46,7 @@ impl Class {
 struct Swarm {
     any: [u32; 64],
     growing: Vec<u32>,
+    shrinking: Vec<u32>,
 }
 
 impl Swarm {
@@ -82,7 +83,8 @@ impl Swarm {
             }
             chosen.get(at).map_or(fallback, |entry| entry.0)
         });
-        Some(Swarm { any, growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect() })
+        let shrinking = allowed().filter(|entry| entry.shrinks()).map(|entry| entry.hash).collect();
+        Some(Swarm { shrinking, any, growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect() })
     }
 }
 
@@ -91,7 +93,7 @@ impl Swarm {
 pub fn single(operation: u32, focus: u8, bits: u64, entropy: u64) -> Step {
     let flag = |shift: u32, odds: u64, flag: u8| if (bits >> shift).is_multiple_of(odds) { flag } else { 0 };
     let receiver = if (bits >> 8).is_multiple_of(16) { (bits >> 12) as u8 % 2 } else { focus };
-    let mode = flag(24, 128, Step::LOOK) | flag(32, 32, Step::DARING) | flag(40, 256, Step::ON_CLONE);
+    let mode = flag(24, 128, Step::LOOK) | flag(32, 16, Step::CUED) | flag(40, 256, Step::ON_CLONE);
     // Operands and results keep to few slots, so that they meet.
     let (others, wide) = ((bits >> 16) as u8 & 0xfc, (bits >> 48).is_multiple_of(4));
     Step {
@@ -113,7 +115,7 @@ pub fn make_burst(step: &mut Step, most_bits: u32, rng: &mut Rng) {
 
 pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
     let odds = [
-        (Header::PANICS, 16),
+        (Header::PANICS, if class == Class::Small { 4 } else { 32 }),
         (Header::CUES, 4),
         (Header::SHIFTED, 3),
         (Header::TWIN, 6),
@@ -124,7 +126,7 @@ pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
         .into_iter()
         .filter(|&(_, odds)| rng.u8(..odds) == 0)
         .fold(Header::PROBES, |extras, (extra, _)| extras | extra);
-    if class.has_bursts() && rng.u8(..4) != 0 {
+    if class.has_bursts() && rng.bool() {
         extras |= Header::SWEEP;
     }
     Header { instance: instance as u8, extras, spreads: rng.u32(..1 << (4 * POOLS)), seed: rng.u64(..) }
@@ -159,9 +161,11 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
         }
         if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
             make_burst(&mut step, burst_bits, rng);
-            if !swarm.growing.is_empty() && (index == 0 || rng.bool()) {
-                step.operation = swarm.growing[rng.usize(..swarm.growing.len())];
-            } else if rng.u8(..3) == 0 {
+            // Nodes split as an object grows, and merge and rebalance only as it drains.
+            let kind = if index == 0 { 0 } else { rng.u8(..8) };
+            let purposeful = if kind < 3 { &swarm.growing } else { &swarm.shrinking };
+            step.operation = rng.choice(purposeful).filter(|_| kind < 6).map_or(step.operation, |hash| *hash);
+            if kind >= 3 && rng.u8(..3) != 0 {
                 step.mode = step.mode & !7 | Step::BURST_BY_SIZE;
             }
         }

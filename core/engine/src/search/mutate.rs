@@ -61,7 +61,7 @@ fn mutate_step(mut step: Step, operation: u32, bursts: bool, rng: &mut Rng) -> S
         1 => step.objects ^= rng.u8(1..4) << (2 * rng.u8(..4)),
         2 => step.entropy ^= u64::from(rng.u32(..)),
         3 => step.entropy ^= u64::from(rng.u32(..)) << 32,
-        4 => step.mode ^= [Step::JOINED, Step::LOOK, Step::DARING, Step::ON_CLONE][rng.usize(..4)],
+        4 => step.mode ^= [Step::JOINED, Step::LOOK, Step::CUED, Step::ON_CLONE][rng.usize(..4)],
         5 if bursts => fresh::make_burst(&mut step, [4, 6, 8, 10, 13][rng.usize(..5)], rng),
         5..=7 => step.entropy = rng.u64(..),
         8 => step.count = step.count.saturating_add_signed(rng.i16(-2..=2)),

@@ -72,8 +72,8 @@ impl Step {
     pub const JOINED: u8 = 8;
     /// The whole receiver is observed afterwards.
     pub const LOOK: u8 = 16;
-    /// Both bits: this step may panic.
-    pub const DARING: u8 = 32 | 64;
+    /// Both bits: an element may panic in this step.
+    pub const CUED: u8 = 32 | 64;
     /// The step works on a clone of its receiver.
     pub const ON_CLONE: u8 = 128;
 

@@ -122,10 +122,10 @@ impl<'t> Runner<'_, 't> {
             1;
         let usual = !step.is_burst()
             && step.mode & (Step::LOOK | Step::ON_CLONE) == 0
-            && step.mode & Step::DARING != Step::DARING;
+            && step.mode & Step::CUED != Step::CUED;
         let (mut taken, cost, was_live) = (1, self.oracle.cost(), self.oracle.is_live(slot));
         if binding.is_plain && usual && was_live {
-            self.oracle.makes_panics = false;
+            self.oracle.makes_panics = self.header.has(Header::PANICS);
             let entropy = &mut Entropy::new(step.entropy);
             self.oracle.extend(&[binding.index as u64, slot as u64]);
             binding.fields[1..].iter().for_each(|field| self.argument(field, slot, entropy));
@@ -173,7 +173,7 @@ impl<'t> Runner<'_, 't> {
         };
         let repeats = binding.repeats()
             && binding.objects.len() == 1
-            && !(binding.data().any(is_long) && !spare.one_in(4));
+            && (!binding.data().any(is_long) || spare.one_in(4));
         if let Some(rounds) = rounds.filter(|_| repeats) {
             taken = self.burst(records, slot, rounds)?;
         } else {
@@ -208,8 +208,9 @@ impl<'t> Runner<'_, 't> {
             {
                 return Ok(1);
             }
-            if step.mode & Step::DARING == Step::DARING {
-                self.dare(binding, spare)?;
+            self.oracle.makes_panics = self.header.has(Header::PANICS);
+            if step.mode & Step::CUED == Step::CUED {
+                self.cue(binding, spare)?;
             }
             self.long_list = rounds;
             self.write_call(binding, &slots, destination, &mut Entropy::new(step.entropy));
@@ -223,9 +224,8 @@ impl<'t> Runner<'_, 't> {
         Ok(taken)
     }
 
-    /// Lets the next call panic: because the spec says so, or because an element does.
-    fn dare(&mut self, binding: &Binding, entropy: &mut Entropy) -> Result<(), Ended> {
-        self.oracle.makes_panics = self.header.has(Header::PANICS);
+    /// Makes a watched element panic in the next call.
+    fn cue(&mut self, binding: &Binding, entropy: &mut Entropy) -> Result<(), Ended> {
         if let Some(cue) = self.catalog.cue.filter(|_| self.header.has(Header::CUES) && !binding.only_reads) {
             self.oracle.extend(&[cue.index as u64, entropy.size(0, 4).max(1)]);
             self.oracle.call(cue)?;

@@ -56,6 +56,7 @@ impl Default for Pool {
 pub struct Values {
     pub pools: [Pool; POOLS],
     alphabet: [char; 4],
+    last_letter: char,
     /// The slot, its size and the case's cost when the landmarks were taken.
     surveyed: Option<(usize, u64, u64)>,
     /// About how many bits the largest sizes in this case have.
@@ -73,6 +74,12 @@ pub fn pool_of(role: Role) -> Option<usize> {
 }
 
 impl Values {
+    fn letter(&mut self, bits: u32) -> char {
+        let completes_crlf = self.last_letter == '\r' && bits & 12 != 0;
+        self.last_letter = if completes_crlf { '\n' } else { self.alphabet[bits as usize % 4] };
+        self.last_letter
+    }
+
     pub fn reset(&mut self, instance: &Instance, header: &Header) {
         let mut entropy = Entropy::new(header.seed);
         for (index, pool) in self.pools[..=INTEGERS].iter_mut().enumerate() {
@@ -100,7 +107,7 @@ impl Values {
         }
         let letters = entropy.pick(&[2, 5, 8, 8, 8, 16]);
         self.alphabet = std::array::from_fn(|_| entropy.pick(&ALPHABET[..letters]));
-        (self.surveyed, self.size_bits) = (None, 5);
+        (self.surveyed, self.size_bits, self.last_letter) = (None, 5, ' ');
     }
 }
 
@@ -183,7 +190,7 @@ impl Runner<'_, '_> {
         let word = match scalar.role {
             Role::Int(IntKind::Index) => self.index(bits, self.oracle.size(slot), slot, entropy),
             Role::Int(IntKind::Count) => self.count(bits, slot, entropy),
-            Role::Int(_) => self.scratch.values.alphabet[bits as usize % 4].into(),
+            Role::Int(_) => self.scratch.values.letter(bits).into(),
             _ => u64::from(bits & 1),
         };
         word.min(scalar.max)

@@ -5,6 +5,7 @@
 //! [`rank`]. So passes cannot go in circles or slip to another bug, and they run until none helps.
 //! Nothing here is random.
 
+mod lists;
 mod numbers;
 mod objects;
 mod rank;
@@ -170,7 +171,8 @@ impl Shrinker<'_, '_> {
                 let before = self.best.clone();
                 self.delete_runs(thorough);
                 self.simplify_objects();
-                self.regularize();
+                self.regroup();
+self.regularize();
                 self.lower_counts();
                 self.refold();
                 self.simplify_variants();
@@ -179,7 +181,7 @@ impl Shrinker<'_, '_> {
                 if thorough && self.best == before {
                     self.delete_by_value();
                     self.split_loops();
-                    self.gather();
+                    self.sort_items();
                     self.lower_pairs();
                 }
                 if self.best == before || self.is_spent() {

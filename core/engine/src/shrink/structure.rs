@@ -173,49 +173,6 @@ impl Shrinker<'_, '_> {
         }
     }
 
-    /// Replaces calls that add items one by one by a call that takes them as a list.
-    pub(super) fn gather(&mut self) {
-        let (instance, steps) = (self.instance, self.best.steps.clone());
-        let head = |step: &Run| {
-            (instance.resolve(&step.body[0]).0.index, step.body[0].fields().first().cloned(), step.body.len())
-        };
-        let mut end = steps.len().saturating_sub(1);
-        for stretch in steps[..end].chunk_by(|a, b| head(a) == head(b)).rev() {
-            let (start, (binding, fields)) = (end - stretch.len(), instance.resolve(&stretch[0].body[0]));
-            let takes_list = |bulk: &&crate::target::Binding| matches!(&bulk.fields[..], [Shape::Object, Shape::List(_, item)] if **item == binding.item() && !bulk.only_reads);
-            let single = stretch[0].body.len() == 1
-                && binding.repeats()
-                && binding.objects.len() == 1
-                && binding.objects[0].field == 0
-                && !binding.iterates();
-            for bulk in instance.bindings.iter().filter(takes_list).filter(|bulk| single && !bulk.skipped) {
-                let item = |call: &Value| {
-                    call.fields()[1..]
-                        .iter()
-                        .cloned()
-                        .exactly_one()
-                        .unwrap_or_else(|fields| Value::Tuple(fields.collect()))
-                };
-                let items = stretch
-                    .iter()
-                    .map(|run| Run { count: run.count, body: vec![item(&run.body[0])] })
-                    .collect();
-                let call =
-                    Run::single(Value::Variant(bulk.index, vec![fields[0].clone(), Value::List(items)]));
-                let creates = |step: &Run| {
-                    instance.resolve(&step.body[0]).0.creates() && step.body[0].fields()[0] == fields[0]
-                };
-                let creation = steps[..start].iter().rposition(creates).filter(|_| bulk.creates());
-                let mut changed = [&steps[..start], &[call], &steps[end..]].concat();
-                creation.map(|at| changed.remove(at));
-                if self.attempt_nearby(self.with_steps(changed)) {
-                    return;
-                }
-            }
-            end = start;
-        }
-    }
-
     /// Tries earlier operations and variants that take the same fields, or none.
     pub(super) fn simplify_variants(&mut self) {
         for index in 0.. {

@@ -56,7 +56,7 @@ impl<T: Clone> Seq<T> {
     /// Changes the items in place, after copying the window if they are shared.
     #[inline(always)]
     fn edit(mut self, cx: &mut Context, change: impl FnOnce(&mut VecDeque<T>)) -> Self {
-        if !self.items.as_ref().is_some_and(|items| Rc::strong_count(items) == 1) {
+        if self.items.as_ref().is_none_or(|items| Rc::strong_count(items) > 1) {
             cx.spend(self.len / 4);
             self.unshare();
         }
