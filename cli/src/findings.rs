@@ -7,7 +7,7 @@ use std::time::Instant;
 use adtfuzz_engine::oracle::{Count, Journal, Kind};
 use adtfuzz_engine::platform;
 use adtfuzz_engine::report::Report;
-use adtfuzz_engine::shrink::Finding;
+use adtfuzz_engine::shrink::{Finding, Standing};
 use adtfuzz_engine::target::Target;
 use anyhow::Result;
 use serde::Serialize;
@@ -60,6 +60,8 @@ pub struct Findings<'a> {
     /// What building took.
     cpu_before: f64,
     entries: Vec<Entry>,
+    /// A failure that no replay met.
+    doubt: Option<String>,
 }
 
 impl<'a> Findings<'a> {
@@ -71,6 +73,7 @@ impl<'a> Findings<'a> {
             started: Instant::now(),
             cpu_before: platform::children_cpu_time().as_secs_f64(),
             entries: Vec::new(),
+            doubt: None,
         }
     }
 
@@ -95,9 +98,21 @@ impl<'a> Findings<'a> {
         self.adapter.data_folder().join("failures")
     }
 
-    /// Saves a finding, and only then announces it. Returns the path of its case.
-    pub fn add(&mut self, target: &Target, finding: &Finding, hit: Moment) -> Result<PathBuf> {
+    /// Saves a finding, and only then announces it.
+    pub fn add(&mut self, target: &Target, finding: &Finding, hit: Moment) -> Result<()> {
         let report = Report::new(target, finding);
+        if finding.standing != Standing::Confirmed {
+            let case = report.save(&self.adapter.data_folder().join("unconfirmed"))?.case;
+            let why = if finding.standing == Standing::Slow {
+                "seems only to be slow"
+            } else {
+                "did not happen again"
+            };
+            let message = format!("{}, but that {why}; the case is {}", report.headline(), case.display());
+            tell(format_args!("warning: {message}"));
+            self.doubt = self.doubt.take().or((finding.standing == Standing::Unrepeated).then_some(message));
+            return Ok(());
+        }
         let saved = report.save(&self.folder()).or_else(|error| {
             tell(format_args!("warning: {error:#}; saving in the temporary folder"));
             report.save(&tempfile::Builder::new().prefix("adtfuzz-").tempdir()?.keep())
@@ -124,7 +139,7 @@ impl<'a> Findings<'a> {
             test: text(&saved.test),
             repeats: finding.repeats.map(|(failures, runs)| f64::from(failures) / f64::from(runs)),
         });
-        Ok(saved.case)
+        Ok(())
     }
 
     /// Prints the verdict on the cases in `journals`. With no finding, `doubt` makes it inconclusive.
@@ -134,7 +149,7 @@ impl<'a> Findings<'a> {
         doubt: Option<String>,
         more: serde_json::Map<String, serde_json::Value>,
     ) -> Result<ExitCode> {
-        let doubt = doubt.filter(|_| self.entries.is_empty());
+        let doubt = doubt.or(self.doubt.clone()).filter(|_| self.entries.is_empty());
         let (verdict, code) = if !self.entries.is_empty() {
             ("fail", 1)
         } else if doubt.is_some() {

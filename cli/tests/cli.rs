@@ -205,9 +205,26 @@ fn testing_nothing_is_inconclusive() {
     let desk = Desk::new();
     desk.write_adapter("blind", "stack", VEC, &format!("{NEW} push(a: &mut Subject, x: T) => a.push(x);"));
     assert_eq!(desk.adtfuzz("run blind --time 0.3").code, 3);
+    desk.write_adapter("empty", "stack", VEC, &format!("{NEW} pop(a: &mut Subject) => a.pop();"));
+    assert_eq!(desk.adtfuzz("run empty --time 0.3").code, 3);
     desk.write("x.case", "adtfuzz case 1\nspec stack\na = new();\na.pop();\nend\n");
     let ran = desk.adtfuzz("replay blind x.case");
     assert!(ran.code == 3 && ran.err.contains("x.case:4: skipped `pop`"), "{}", ran.err);
+}
+
+#[test]
+fn a_hang_that_outlasts_the_run_is_a_finding_and_one_crash_alone_is_not() {
+    let desk = Desk::new();
+    let push = "push(a: &mut Subject, x: T) => a.push(x);";
+    let spin = "len(a: &Subject) => { while a.len() == 1 { std::hint::spin_loop() } a.len() };";
+    desk.write_adapter("spins", "stack", VEC, &format!("{NEW}{push}{spin}"));
+    assert_eq!(desk.adtfuzz("run spins --time 0.5 --json").json()["findings"][0]["kind"], "hang");
+
+    let once = "len(a: &Subject) => { if std::fs::remove_file(\"marker\").is_ok() { std::process::abort() } a.len() };";
+    desk.write_adapter("once", "stack", VEC, &format!("{NEW}{push}{once}"));
+    desk.write("marker", "");
+    let ran = desk.adtfuzz("run once --time 1");
+    assert!(ran.code == 3 && ran.err.contains("once/unconfirmed/"), "{}", ran.err);
 }
 
 #[test]

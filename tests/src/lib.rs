@@ -62,7 +62,7 @@ pub fn search(target: &Target, journal: &Journal, seed: u64) -> Option<Finding> 
         None => worker.cause_of_death(target, journal).expect("the implementation killed the worker"),
     };
     let (instance, words) = journal.case();
-    minimize(&mut Sandbox::new(target), instance, &words, failure).expect("the sandbox works")
+    Some(minimize(&mut Sandbox::new(target), instance, &words, failure).expect("the sandbox works"))
 }
 
 /// Checks that the implementation passes, that its adapter binds every operation of the spec, and

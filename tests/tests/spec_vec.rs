@@ -59,7 +59,7 @@ adtfuzz_adapter::adapter! {
         get_mut(a: &mut Subject, i: usize, x: T) => a.get_mut(i).map(|old| replace(old, x));
         set(a: &mut Subject, i: usize, x: T) => replace(&mut a[i], x);
         swap(a: &mut Subject, i: usize, j: usize) => a.swap(i, j);
-        insert(a: &mut Subject, i: usize, x: T) => a.insert(if fault("inserts before the last") && i == a.len() { i.saturating_sub(1) } else { i }, x);
+        insert(a: &mut Subject, i: usize, x: T) => a.insert(if fault("inserts before the last") && i == a.len() { i.saturating_sub(1) } else if fault("clamps past the end") { i.min(a.len()) } else { i }, x);
         remove(a: &mut Subject, i: usize) => if QUIRKS { a.swap_remove(i) } else { a.remove(i) };
         swap_remove(a: &mut Subject, i: usize) => a.swap_remove(i);
         extend(a: &mut Subject, items: List<T>) => a.extend(items);
@@ -132,6 +132,7 @@ fn passes_and_fires_every_rule() {
 fn catches_planted_faults() {
     assert_catches::<Adapter>(&[
         "holds one too many",
+        "clamps past the end",
         "inserts before the last",
         "swaps a closure's arguments",
         "finds a neighbour",

@@ -33,9 +33,7 @@ impl Minimize {
             Replayed::Skipped(reasons) => doubt = reasons.into_iter().next(),
             Replayed::Fail(instance, words, failure) => {
                 let hit = findings.now();
-                minimize(&mut sandbox, instance, &words, *failure)?
-                    .map(|finding| findings.add(&target, &finding, hit))
-                    .transpose()?;
+                findings.add(&target, &minimize(&mut sandbox, instance, &words, *failure)?, hit)?;
             }
         }
         sandbox.restart();

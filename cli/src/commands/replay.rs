@@ -28,8 +28,8 @@ pub struct Replay {
     json: bool,
 }
 
-/// The inputs at or below `path`, in order. In a folder, those are the cases and the files with no
-/// extension, as libFuzzer names them.
+/// The inputs at or below `path`, in order. In a folder, those are all but sources, reports, hidden
+/// files and build folders.
 pub fn inputs_in(path: &Path) -> Result<Vec<PathBuf>> {
     let visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0
@@ -68,6 +68,16 @@ impl Replay {
         let mut incomplete = 0;
         for path in &files {
             let input = Input::read(path)?;
+            if let Input::Case(file) = &input
+                && file.spec != target.spec.name
+            {
+                tell(format_args!(
+                    "warning: {} is for `{}`, not `{}`",
+                    path.display(),
+                    file.spec,
+                    target.spec.name
+                ));
+            }
             match input.replay(&mut sandbox)? {
                 Replayed::Pass => {}
                 Replayed::Skipped(reasons) => {
@@ -85,7 +95,7 @@ impl Replay {
                     {
                         let hit = findings.now();
                         let finding = minimize(&mut shrinking, instance, &words, *failure)?;
-                        finding.map(|finding| findings.add(&target, &finding, hit)).transpose()?;
+                        findings.add(&target, &finding, hit)?;
                     }
                     sandbox.restart();
                 }

@@ -8,7 +8,7 @@ use adtfuzz_engine::input::{Input, Replayed};
 use adtfuzz_engine::oracle::{Count, Failure, Journal, Kind, Verdict};
 use adtfuzz_engine::platform;
 use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
-use adtfuzz_engine::shrink::{Signature, minimize};
+use adtfuzz_engine::shrink::{Signature, Standing, minimize};
 use adtfuzz_engine::target::Target;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -125,8 +125,10 @@ impl Session<'_> {
     fn replay_saved(&mut self) -> Result<()> {
         let (folder, mut sandbox) = (self.findings.folder(), Sandbox::new(self.target));
         for path in if folder.is_dir() { inputs_in(&folder)? } else { Vec::new() } {
+            if self.is_over() {
+                break;
+            }
             match Input::read(&path)?.replay(&mut sandbox)? {
-                _ if self.is_over() => break,
                 Replayed::Fail(instance, words, failure) if !self.target.skips_any(instance, &words) => {
                     self.handle(instance, &words, *failure)?
                 }
@@ -154,22 +156,8 @@ impl Session<'_> {
             }
             let pipes = workers.iter().flatten().map(|worker| worker as &dyn AsRawFd).collect_vec();
             let ready = platform::first_readable(&pipes, self.time_left().min(POLL));
-            if let Some((job, mut worker)) = ready.and_then(|job| Some((job, workers[job].take()?))) {
-                let verdict = worker.link.receive::<Verdict>();
-                let verdict = verdict.map_or_else(
-                    || {
-                        worker
-                            .cause_of_death(self.target, self.journals[job])
-                            .map(|failure| Verdict::Fail(failure.into()))
-                    },
-                    Ok,
-                )?;
-                let (instance, words) = self.journals[job].case();
-                match verdict {
-                    Verdict::Pass => {}
-                    Verdict::SpecError(message) => bail!(message),
-                    Verdict::Fail(failure) => self.handle(instance, &words, *failure)?,
-                }
+            if let Some((job, worker)) = ready.and_then(|job| Some((job, workers[job].take()?))) {
+                self.hear_from(job, worker)?;
             }
             workers.iter_mut().zip(&self.journals).for_each(|(worker, journal)| {
                 worker.iter_mut().for_each(|worker| worker.watch(journal, HANG_LIMIT))
@@ -187,7 +175,42 @@ impl Session<'_> {
                 )
             });
         }
+        for (job, worker) in workers.into_iter().enumerate() {
+            worker.map(|worker| self.see_out(job, worker)).transpose()?;
+        }
         Ok(())
+    }
+
+    /// When the time is up, a worker may have a verdict on its way, or be in a call that never ends.
+    fn see_out(&mut self, job: usize, mut worker: Worker) -> Result<()> {
+        let (journal, mut wait) = (self.journals[job], Duration::ZERO);
+        let pulse = journal.get(Count::Pulse);
+        while !platform::interrupted() && (self.findings.count() == 0 || self.options.keep_going) {
+            if platform::first_readable(&[&worker], wait).is_some() {
+                return self.hear_from(job, worker);
+            } else if pulse.is_multiple_of(2) || journal.get(Count::Pulse) != pulse {
+                break;
+            }
+            worker.watch(journal, HANG_LIMIT);
+            wait = Duration::from_millis(1);
+        }
+        Ok(())
+    }
+
+    /// Ends a worker that has sent its verdict, or has died.
+    fn hear_from(&mut self, job: usize, mut worker: Worker) -> Result<()> {
+        let (target, journal) = (self.target, self.journals[job]);
+        let verdict = worker.link.receive::<Verdict>();
+        let verdict = verdict.map_or_else(
+            move || worker.cause_of_death(target, journal).map(|failure| Verdict::Fail(failure.into())),
+            Ok,
+        )?;
+        let (instance, words) = journal.case();
+        match verdict {
+            Verdict::Pass => Ok(()),
+            Verdict::SpecError(message) => bail!(message),
+            Verdict::Fail(failure) => self.handle(instance, &words, *failure),
+        }
     }
 
     fn handle(&mut self, instance: usize, words: &[u64], failure: Failure) -> Result<()> {
@@ -196,9 +219,10 @@ impl Session<'_> {
         if self.known.contains(&signature) {
             return Ok(());
         }
-        let Some(finding) = minimize(&mut Sandbox::new(self.target), instance, words, failure)? else {
-            return Ok(());
-        };
+        let finding = minimize(&mut Sandbox::new(self.target), instance, words, failure)?;
+        if finding.standing != Standing::Confirmed {
+            return self.progress.suspend(|| self.findings.add(self.target, &finding, hit));
+        }
         if matches!(finding.failure.kind, Kind::Crash | Kind::Hang) {
             self.fatal.push(own.bindings[finding.failure.binding].name.clone());
         }
@@ -241,7 +265,8 @@ impl Session<'_> {
             "declined": total(&|journal| journal.get(Count::Declined)),
             "largest_size": journals.iter().map(|journal| journal.get(Count::Largest)).max(),
         });
-        let observed = total(&|journal| journal.get(Count::Observations)) > 0;
+        let observed = total(&|journal| journal.get(Count::Observations)) > 0
+            && (total(&|journal| journal.get(Count::Largest)) > 0 || !target.reference.has_size);
         let doubt = (!observed).then(|| "no observer was compared on a changed object".to_owned());
         findings.finish(&journals, doubt, more.as_object().cloned().unwrap_or_default())
     }

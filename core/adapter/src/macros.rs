@@ -94,9 +94,9 @@ macro_rules! binding {
                 (&&&probe).finish(result, &$crate::abilities!(probe $(, $move($it, $target: $target_ty) => $move_body)*), wire);
                 return String::new();
             }
-            let params: &[String] = &[$(format!("{}: {}", stringify!($param), (&&Probe::<$subject, $ty>::new()).param_shape())),*];
+            let params = &[$((stringify!($param), (&&Probe::<$subject, $ty>::new()).param_shape())),*];
             let result = (&&&probe).result_shape(&$crate::abilities!(probe $(, $move($it, $target: $target_ty) => $move_body)*));
-            format!("({}) -> {result}", params.join(", "))
+            $crate::session::signature(params, result)
         }
 
         unsafe extern "C" fn call(frame: &mut $crate::abi::Frame) -> bool {
@@ -107,8 +107,7 @@ macro_rules! binding {
         // Each move of the binding's own follows a NUL, as `name it target expression`.
         let source = concat!(stringify!($body) $(, "\0", stringify!($move $it $target), " ", stringify!($move_body))*);
         // SAFETY: with no wire, nothing is read or called.
-        let signature = unsafe { call_or_describe(None) };
-        $crate::abi::Binding { name: stringify!($name).into(), signature: signature.as_str().into(), source: source.into(), call }
+        $crate::session::binding(stringify!($name), || unsafe { call_or_describe(None) }, source, call)
     }};
 }
 

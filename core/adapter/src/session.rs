@@ -135,6 +135,18 @@ extern "C" fn audit(frame: &mut Frame) -> bool {
     watched::Watched::misuse().is_none_or(|misuse| fail(frame, &format!("a watched element\n{misuse}")))
 }
 
+// These two are kept out of the macros: inlined for every binding, they add half to a build.
+#[inline(never)]
+pub fn signature(params: &[(&str, String)], result: String) -> String {
+    let params: Vec<String> = params.iter().map(|(name, shape)| format!("{name}: {shape}")).collect();
+    format!("({}) -> {result}", params.join(", "))
+}
+
+#[inline(never)]
+pub fn binding(name: &str, describe: fn() -> String, source: &str, call: abi::Call) -> abi::Binding {
+    abi::Binding { name: name.into(), signature: describe().as_str().into(), source: source.into(), call }
+}
+
 pub fn table(spec: &str, folder: &str, file: &str, line: u32, instances: Vec<abi::Instance>) -> abi::Table {
     let (spec, folder, file, instances) = (spec.into(), folder.into(), file.into(), instances.into());
     abi::Table { version: abi::VERSION, line, file, folder, spec, instances, begin, end, set_fuse, audit }

@@ -2,16 +2,20 @@ use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 /// An element that notices being leaked, dropped twice or used after its drop, and whose
 /// comparisons and clones can be made to panic. It owns no memory, so misuse does no harm.
 pub struct Watched {
     value: u32,
     id: u32,
+    /// Which registry knows it.
+    epoch: u32,
 }
 
 #[derive(Default)]
 struct Registry {
+    epoch: u32,
     alive: Vec<bool>,
     count: usize,
     fuse: u64,
@@ -20,20 +24,25 @@ struct Registry {
 
 thread_local!(static REGISTRY: RefCell<Registry> = RefCell::default());
 
+static EPOCHS: AtomicU32 = AtomicU32::new(1);
+/// Whether an element has been dropped after its case or on another thread, as epoch-based and
+/// concurrent types do. What such a type still holds is no leak.
+static DEFERS_DROPS: AtomicBool = AtomicBool::new(false);
+
 impl Watched {
     /// A new element.
     pub fn new(value: u32) -> Self {
         REGISTRY.with_borrow_mut(|registry| {
             registry.alive.push(true);
             registry.count += 1;
-            Watched { value, id: registry.alive.len() as u32 - 1 }
+            Watched { value, id: registry.alive.len() as u32 - 1, epoch: registry.epoch }
         })
     }
 
     /// Its value.
     pub fn get(&self) -> u32 {
         REGISTRY.with_borrow_mut(|registry| {
-            if registry.alive.get(self.id as usize) != Some(&true) {
+            if self.epoch == registry.epoch && registry.alive.get(self.id as usize) != Some(&true) {
                 registry.misuse.get_or_insert("an element was used after its drop");
             }
         });
@@ -55,7 +64,7 @@ impl Watched {
 
     /// How many elements have not been dropped.
     pub fn alive() -> usize {
-        REGISTRY.with_borrow(|registry| registry.count)
+        if DEFERS_DROPS.load(Relaxed) { 0 } else { REGISTRY.with_borrow(|registry| registry.count) }
     }
 
     /// The first misuse of an element, if there was one.
@@ -65,15 +74,20 @@ impl Watched {
 
     /// Forgets all elements.
     pub fn reset() {
-        REGISTRY.take();
+        REGISTRY.set(Registry { epoch: EPOCHS.fetch_add(1, Relaxed), ..Registry::default() });
     }
 }
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        REGISTRY.with_borrow_mut(|registry| {
+        _ = REGISTRY.try_with(|registry| {
+            let registry = &mut *registry.borrow_mut();
+            // An epoch that has not been yet is garbage, from memory that held no element.
+            if self.epoch != registry.epoch && self.epoch < EPOCHS.load(Relaxed) {
+                return DEFERS_DROPS.store(true, Relaxed);
+            }
             match registry.alive.get_mut(self.id as usize).map(std::mem::take) {
-                Some(true) => registry.count -= 1,
+                Some(true) if self.epoch == registry.epoch => registry.count -= 1,
                 _ => _ = registry.misuse.get_or_insert("an element was dropped twice"),
             }
         });

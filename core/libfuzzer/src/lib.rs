@@ -16,14 +16,17 @@ unsafe extern "C" {
 /// Of the small fresh cases, libFuzzer sees one in this many.
 const SMALL_CASES_PER_RUN: u32 = 8;
 
+/// Runs an input that is no plan, and says whether it was such an input.
+pub type RunOther = dyn FnMut(&[u8]) -> bool;
+
 /// A search, and what to do when a case has ended.
 pub struct Driver {
     /// The search.
     pub search: Search<'static>,
     /// Called with each case's verdict.
     pub on_verdict: Box<dyn FnMut(Verdict)>,
-    /// Runs an input that is no plan, and says whether it was such an input.
-    pub run_other: Box<dyn FnMut(&[u8]) -> bool>,
+    /// Sees each input first.
+    pub run_other: Box<RunOther>,
     /// Whether cases may run inside the mutator. libFuzzer saves no artifact for a crash there.
     pub runs_in_mutator: bool,
 }

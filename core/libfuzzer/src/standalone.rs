@@ -10,7 +10,7 @@ use adtfuzz_engine::oracle::{Journal, Oracle, Verdict};
 use adtfuzz_engine::report::Report;
 use adtfuzz_engine::sandbox::Sandbox;
 use adtfuzz_engine::search::Search;
-use adtfuzz_engine::shrink::{Signature, minimize};
+use adtfuzz_engine::shrink::{Signature, Standing, minimize};
 use adtfuzz_engine::target::{Adapter, Target};
 use adtfuzz_engine::{platform, stable_hash};
 use adtfuzz_spec::diagnostic::{Error, Source};
@@ -94,11 +94,11 @@ fn conclude(target: &Target, journal: &Journal, verdict: Verdict) {
         Verdict::Fail(failure) => *failure,
     };
     let (instance, words) = journal.case();
-    let Some(finding) = minimize(&mut Sandbox::new(target), instance, &words, failure)
-        .unwrap_or_else(|error| give_up(&error))
-    else {
+    let finding = minimize(&mut Sandbox::new(target), instance, &words, failure)
+        .unwrap_or_else(|error| give_up(&error));
+    if finding.standing != Standing::Confirmed {
         return;
-    };
+    }
     let report = Report::new(target, &finding);
     // cargo fuzz passes the folder for artifacts. Elsewhere the log has all that is needed.
     let folder = std::env::args()

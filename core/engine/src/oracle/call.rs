@@ -252,6 +252,11 @@ impl Oracle<'_> {
     fn panic_failure(&mut self, binding: &Binding) -> Ended {
         let (place, message) = self.adapter_message();
         let endless = self.frame.out_len == self.frame.out_capacity;
+        if let (true, Output::Iterator { item, listing, .. }) = (endless, &binding.output)
+            && iterator::len(self.expected(), item, *listing) > self.frame.out_capacity as u64 / 2
+        {
+            return self.give_up();
+        }
         self.fail(Failure {
             place,
             message,
@@ -270,6 +275,13 @@ impl Oracle<'_> {
         })
     }
 
+    /// Ends a case that is too large to judge.
+    fn give_up(&mut self) -> Ended {
+        self.count(Count::Declined);
+        self.skipped += 1;
+        Ended
+    }
+
     /// The reference has lost the call's objects, so the case ends; the spec may be to blame.
     #[cold]
     fn reference_stopped(&mut self, binding: &Binding, status: Status) -> Ended {
@@ -281,16 +293,14 @@ impl Oracle<'_> {
         });
         let small = self.pending().len() as u64 <= SMALL
             && !large_count
+            && (self.target.reference.has_size || self.calls <= SMALL)
             && self.slots(binding).all(|(slot, _)| self.size(slot) <= SMALL);
         let cause = match status {
             Status::Exhausted if small && !term.is_empty() => {
                 format!("rewriting does not stop; it had reached `{term}`")
             }
-            Status::Exhausted => {
-                self.count(Count::Declined);
-                self.skipped += 1;
-                return Ended;
-            }
+            Status::Exhausted => return self.give_up(),
+            _ if term.is_empty() => unreachable!("the engine made a call that the reference cannot take"),
             _ => format!("no rule covers `{term}`"),
         };
         let Action::Operation(id) = binding.action else { unreachable!("only operations have rules") };

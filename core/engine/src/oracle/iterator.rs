@@ -107,6 +107,11 @@ struct Checker<'a> {
 
 type Checked<T> = Result<T, (Claim, Vec<u64>)>;
 
+/// How many items `expected` stands for.
+pub(super) fn len(expected: &[u64], item: &Shape, listing: Listing) -> u64 {
+    Items::new(expected, item, listing).len
+}
+
 /// `script` starts with its number of moves, and `expected` with its number of items.
 pub(super) fn check(
     script: &[u64],

@@ -59,6 +59,8 @@ pub struct Oracle<'t> {
     /// At which comparison or clone of the next call an element is to panic.
     armed: Option<u64>,
     panicked: Vec<u64>,
+    /// Whether a leak has proved to be one.
+    has_leaked: bool,
     /// For each instance, the guess at its unset options, which lasts from case to case.
     guesses: Vec<u64>,
     /// Steps of the last replay that could not be made.
@@ -95,6 +97,7 @@ impl<'t> Oracle<'t> {
             makes_panics: true,
             armed: None,
             panicked: Vec::new(),
+            has_leaked: false,
             guesses: vec![0; target.instances.len()],
             skipped: 0,
             verdict: Verdict::Pass,

@@ -4,11 +4,13 @@ use std::collections::{HashSet, VecDeque};
 
 use adtfuzz_spec::ir::Mode;
 
-use super::{Ended, Oracle, Verdict};
+use super::{Ended, Kind, Oracle, Verdict};
 use crate::target::Binding;
 
 /// Past this many guesses the case is given the benefit of the doubt.
 const MAX_GUESSES: usize = 4096;
+/// How many plain calls a type is given to drop what it seems to have leaked.
+const PATIENCE: u64 = 100_000;
 
 impl Oracle<'_> {
     /// Runs `calls` as one case, more than once if that is needed to settle the options.
@@ -21,6 +23,11 @@ impl Oracle<'_> {
     ) -> Verdict {
         for _ in 0..64 {
             let verdict = self.attempt(instance, frugal, &mut calls);
+            if matches!(&verdict, Verdict::Fail(failure) if failure.kind == Kind::Leak)
+                && self.drops_come_late(instance)
+            {
+                return Verdict::Pass;
+            }
             if !matches!(verdict, Verdict::Fail(_)) || !self.another_guess_passes(instance) {
                 return verdict;
             }
@@ -42,6 +49,22 @@ impl Oracle<'_> {
             }
         }
         Ok(())
+    }
+
+    /// After a leak: repeats the journal's calls, which gives a type that collects its garbage
+    /// now and then the time to show that it does.
+    #[cold]
+    fn drops_come_late(&mut self, instance: usize) -> bool {
+        let (words, skipped) = (self.journal.case().1, self.skipped);
+        let runs = if std::mem::replace(&mut self.has_leaked, true) {
+            0
+        } else {
+            (PATIENCE / self.cost().max(1)).clamp(3, 2000)
+        };
+        let late = (0..runs)
+            .any(|_| self.attempt(instance, false, |oracle| oracle.make_all(&words)) == Verdict::Pass);
+        (self.has_leaked, self.skipped) = (!late, skipped);
+        late
     }
 
     /// Whether the pending call names live objects, and changes none that it names twice.

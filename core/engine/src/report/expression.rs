@@ -109,6 +109,13 @@ fn inline(tokens: &[&str], params: &[String], arguments: &[Argument]) -> Option<
         let (before, after) = (text.trim_end(), tokens[at + 1..].concat());
         let ends_argument = after.starts_with([',', ')']);
         let is_argument = before.ends_with(['(', ',']) && ends_argument;
+        // A lifetime or a character that looks like the parameter, or a field in shorthand.
+        let in_braces = tokens[..at].contains(&"{")
+            && before.ends_with(['{', ','])
+            && after.trim_start().starts_with(['}', ',']);
+        if text.ends_with('\'') || in_braces {
+            return None;
+        }
         let in_closure = tokens[..at].contains(&"|");
         let replacement = match &arguments[index] {
             Argument::Object(..) if in_closure && (before.ends_with('|') || after.starts_with('|')) => {

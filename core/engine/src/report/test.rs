@@ -228,6 +228,10 @@ impl Report<'_> {
             false => format!("{assert}!({actual}, {});", literal(words)),
         };
         match claim {
+            // The result's type may be too narrow for the right value.
+            Claim::Equals(words) if !shape.admits(words, &mut 0) => {
+                compare("assert_ne", actual, &self.finding.failure.actual)
+            }
             Claim::Equals(words) => compare("assert_eq", actual, words),
             Claim::Allowed => compare("assert_ne", actual, &self.finding.failure.actual),
             Claim::ItemAt(at, words) => {

@@ -107,7 +107,8 @@ impl<'t> Catalog<'t> {
             binding,
             skipped: skipped(binding),
             calls: 0,
-            grew: 0, shrank: 0,
+            grew: 0,
+            shrank: 0,
             sizeable: 0,
             collapsed: 0,
             cost: 0,
@@ -136,7 +137,10 @@ impl<'t> Catalog<'t> {
         let takes_items =
             |_: &Binding, data: &[&Shape]| matches!(data, [Shape::List(_, item)] if is_item(item));
         let takes_item = |binding: &Binding, _: &[&Shape]| {
-            binding.repeats() && !binding.iterates() && is_item(&binding.item())
+            binding.repeats()
+                && !binding.iterates()
+                && binding.objects[0].field == 0
+                && is_item(&binding.item())
         };
         let (reads, changes) = (&[Mode::Shared][..], &[Mode::Mutable][..]);
         let drainers =

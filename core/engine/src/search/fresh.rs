@@ -84,7 +84,11 @@ impl Swarm {
             chosen.get(at).map_or(fallback, |entry| entry.0)
         });
         let shrinking = allowed().filter(|entry| entry.shrinks()).map(|entry| entry.hash).collect();
-        Some(Swarm { shrinking, any, growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect() })
+        Some(Swarm {
+            shrinking,
+            any,
+            growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect(),
+        })
     }
 }
 

@@ -133,8 +133,9 @@ impl<'t> Runner<'_, 't> {
         } else {
             taken = self.any_step(step, binding, records)?;
         }
-        if before >= 256 && !binding.only_reads {
-            self.check_clock(|other| other.index == binding.index, 0)?;
+        if before >= 256 && !binding.only_reads || step.is_burst() {
+            let rounds = if step.is_burst() { step.rounds(before) } else { 0 };
+            self.check_clock(|other| other.index == binding.index, rounds)?;
         }
         let entry = &mut self.catalog.entries[entry];
         if entry.is_learning() && usual && was_live {
@@ -209,12 +210,15 @@ impl<'t> Runner<'_, 't> {
                 return Ok(1);
             }
             self.oracle.makes_panics = self.header.has(Header::PANICS);
-            if step.mode & Step::CUED == Step::CUED {
-                self.cue(binding, spare)?;
-            }
+            let cued =
+                step.mode & Step::CUED == Step::CUED && self.header.has(Header::CUES) && !binding.only_reads;
+            let cue = self.catalog.cue.filter(|_| cued);
+            self.set_cue(cue, || spare.size(0, 4).max(1))?;
             self.long_list = rounds;
             self.write_call(binding, &slots, destination, &mut Entropy::new(step.entropy));
-            self.oracle.call(binding)?;
+            if !self.oracle.call(binding)? {
+                self.set_cue(cue, || 0)?;
+            }
         }
         if step.mode & Step::LOOK != 0 || slot == TRIAL {
             self.look(slot, spare)?;
@@ -224,10 +228,10 @@ impl<'t> Runner<'_, 't> {
         Ok(taken)
     }
 
-    /// Makes a watched element panic in the next call.
-    fn cue(&mut self, binding: &Binding, entropy: &mut Entropy) -> Result<(), Ended> {
-        if let Some(cue) = self.catalog.cue.filter(|_| self.header.has(Header::CUES) && !binding.only_reads) {
-            self.oracle.extend(&[cue.index as u64, entropy.size(0, 4).max(1)]);
+    /// Says when a watched element is to panic in the next call, if there is a `cue`.
+    fn set_cue(&mut self, cue: Option<&Binding>, count: impl FnOnce() -> u64) -> Result<(), Ended> {
+        if let Some(cue) = cue {
+            self.oracle.extend(&[cue.index as u64, count()]);
             self.oracle.call(cue)?;
         }
         Ok(())

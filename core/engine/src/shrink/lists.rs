@@ -25,7 +25,8 @@ impl Shrinker<'_, '_> {
     fn added(&self, step: &Run) -> Option<(Value, Shape, Vec<Run>)> {
         let (binding, fields) = self.instance.resolve(step.body.iter().exactly_one().ok()?);
         let (shape, is_list) = item_shape(binding)?;
-        let item = fields[1..].iter().cloned().exactly_one().unwrap_or_else(|fields| Value::Tuple(fields.collect()));
+        let item =
+            fields[1..].iter().cloned().exactly_one().unwrap_or_else(|fields| Value::Tuple(fields.collect()));
         let items = match item {
             Value::List(runs) if is_list && step.count == 1 => runs,
             Value::List(runs) if is_list && runs.iter().all(|run| run.count == 1) => {
@@ -44,11 +45,16 @@ impl Shrinker<'_, '_> {
             let (count, data) = match items {
                 _ if own != *shape => return None,
                 _ if is_list => (1, vec![Value::List(items.to_vec())]),
-                [Run { count, body }] if body.len() == 1 && binding.fields.len() == 2 => (*count, body.clone()),
+                [Run { count, body }] if body.len() == 1 && binding.fields.len() == 2 => {
+                    (*count, body.clone())
+                }
                 [Run { count, body }] if body.len() == 1 => (*count, body[0].fields().to_vec()),
                 _ => return None,
             };
-            Some(Run { count, body: vec![Value::Variant(binding.index, [vec![object.clone()], data].concat())] })
+            Some(Run {
+                count,
+                body: vec![Value::Variant(binding.index, [vec![object.clone()], data].concat())],
+            })
         };
         self.instance.bindings.iter().sorted_by_key(|binding| binding.operation).filter_map(way).collect()
     }
@@ -61,13 +67,18 @@ impl Shrinker<'_, '_> {
             end = end.min(steps.len() - 1);
             let mut stretch = steps[..end].iter().rev().map_while(|step| self.added(step)).peekable();
             let last = stretch.peek().map(|(object, shape, _)| (object.clone(), shape.clone()));
-            let parts = stretch.take_while(|part| Some((&part.0, &part.1)) == last.as_ref().map(|last| (&last.0, &last.1))).collect_vec();
-            let lengths = [parts.len(), 2, 1].into_iter().filter(|len| (1..=parts.len()).contains(len)).dedup();
+            let parts = stretch
+                .take_while(|part| Some((&part.0, &part.1)) == last.as_ref().map(|last| (&last.0, &last.1)))
+                .collect_vec();
+            let lengths =
+                [parts.len(), 2, 1].into_iter().filter(|len| (1..=parts.len()).contains(len)).dedup();
             let mut candidates = Vec::new();
             for len in lengths {
                 let (object, shape) = (&parts[0].0, &parts[0].1);
                 let items = parts[..len].iter().rev().flat_map(|part| part.2.clone()).collect_vec();
-                let creates = |step: &Run| self.instance.resolve(&step.body[0]).0.creates() && step.body[0].fields()[0] == *object;
+                let creates = |step: &Run| {
+                    self.instance.resolve(&step.body[0]).0.creates() && step.body[0].fields()[0] == *object
+                };
                 for way in self.ways_to_add(object, shape, &items) {
                     let mut before = steps[..end - len].to_vec();
                     let was_made_here = steps[end - len..end].iter().any(creates);
@@ -95,7 +106,8 @@ impl Shrinker<'_, '_> {
                     item.clone().change_numbers(&mut |number| numbers.push(number.base));
                     numbers
                 };
-                let items = runs.iter().flat_map(Run::unrolled).map(|item| item.at(0)).sorted_by_cached_key(numbers);
+                let items =
+                    runs.iter().flat_map(Run::unrolled).map(|item| item.at(0)).sorted_by_cached_key(numbers);
                 self.attempt_nearby(self.with_list(list, |runs| *runs = fold(items.collect(), |_| true)));
             }
             list += 1;

@@ -70,16 +70,23 @@ pub struct Finding {
     pub failure: Failure,
     /// If it does not fail every time: how often it did, and in how many runs.
     pub repeats: Option<(u32, u32)>,
+    /// Whether the implementation can be accused of it.
+    pub standing: Standing,
 }
 
-/// Minimizes the calls `words`, which ended in `failure`. Gives nothing if that was a hang or a
-/// kill from outside, and does not happen again when the case runs alone.
-pub fn minimize(
-    sandbox: &mut Sandbox,
-    instance: usize,
-    words: &[u64],
-    failure: Failure,
-) -> Result<Option<Finding>> {
+/// How sure a finding is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// A wrong result or a panic was seen, or a replay met the failure again.
+    Confirmed,
+    /// A crash, hang or leak that no replay met. An earlier case, or the machine, may be to blame.
+    Unrepeated,
+    /// A call passed the limit for a hang, but smaller ones like it are slow and do return.
+    Slow,
+}
+
+/// Minimizes the calls `words`, which ended in `failure`.
+pub fn minimize(sandbox: &mut Sandbox, instance: usize, words: &[u64], failure: Failure) -> Result<Finding> {
     let target = sandbox.target;
     let own = &target.instances[instance];
     let best = Case::from_words(target, instance, words);
@@ -99,10 +106,11 @@ pub fn minimize(
     };
 
     let repeats = shrinker.confirm()?;
-    let unconfirmed = shrinker.failure.kind == Kind::Hang || shrinker.failure.place.contains("SIGKILL");
-    let original = Finding { case: shrinker.best.clone(), failure: shrinker.failure.clone(), repeats };
+    let (case, failure) = (shrinker.best.clone(), shrinker.failure.clone());
+    let original = Finding { case, failure, repeats, standing: Standing::Confirmed };
     match repeats {
-        Some((0, _)) => return Ok((!unconfirmed).then_some(original)),
+        Some((0, _)) if matches!(original.failure.kind, Kind::Mismatch | Kind::Panic) => return Ok(original),
+        Some((0, _)) => return Ok(Finding { standing: Standing::Unrepeated, ..original }),
         Some((failures, runs)) => shrinker.tries = (3 * runs / failures).min(30),
         None => {}
     }
@@ -115,10 +123,13 @@ pub fn minimize(
     if let Some(error) = shrinker.error.take() {
         return Err(error);
     }
-    Ok(Some(match shrinker.confirm()? {
+    Ok(match shrinker.confirm()? {
+        Some((0, _)) if original.failure.kind == Kind::Hang => {
+            Finding { standing: Standing::Slow, ..original }
+        }
         Some((0, _)) => original,
-        repeats => Finding { case: shrinker.best, failure: shrinker.failure, repeats },
-    }))
+        repeats => Finding { case: shrinker.best, failure: shrinker.failure, repeats, ..original },
+    })
 }
 
 struct Shrinker<'a, 't> {
@@ -143,7 +154,7 @@ impl Shrinker<'_, '_> {
             bail!("the failing case is too long to replay")
         };
         let (mut failures, mut runs) = (0, 0);
-        let (enough, most) = if self.failure.kind == Kind::Hang { (1, 1) } else { (4, FLAKY_RUNS) };
+        let (enough, most) = if self.failure.kind == Kind::Hang { (1, 3) } else { (4, FLAKY_RUNS) };
         while runs < if failures == runs { enough } else { most } {
             self.sandbox.restart();
             runs += 1;
@@ -172,7 +183,7 @@ impl Shrinker<'_, '_> {
                 self.delete_runs(thorough);
                 self.simplify_objects();
                 self.regroup();
-self.regularize();
+                self.regularize();
                 self.lower_counts();
                 self.refold();
                 self.simplify_variants();

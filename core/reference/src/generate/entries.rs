@@ -29,6 +29,7 @@ impl Entries<'_> {
         }
         let subject = rust_type(&Type::Sort(self.spec.main, self.params.clone()));
         let size = self.size();
+        let has_size = size != "0";
         self.source += &format!(
             "type Subject = {subject};
 #[inline(always)] fn store(cx: &mut Context, objects: &mut Objects<Subject>, slot: usize, object: Subject) {{
@@ -47,7 +48,7 @@ let rule = cx.rule; let size: i128 = {size}; cx.sizes[slot % SLOTS] = size as u6
         let calls = self.optional_entry("constructor_calls", calls);
         self.source += &format!(
             "extern \"C\" fn step(index: usize) -> Step {{ match index {{ {arms}_ => discard }} }}
-pub static TABLE: Table = Table {{ open: open::<Subject>, close: close::<Subject>, discard: {discard}, contents: {contents}, constructor_calls: {calls}, step }};\n"
+pub static TABLE: Table = Table {{ open: open::<Subject>, close: close::<Subject>, discard: {discard}, contents: {contents}, constructor_calls: {calls}, has_size: {has_size}, step }};\n"
         );
     }
 

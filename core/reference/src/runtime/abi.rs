@@ -95,6 +95,8 @@ pub struct Table {
     /// Gives the normal form as calls, each a function's number and its arguments other than the
     /// object, if the constructors are operations.
     pub constructor_calls: Option<Step>,
+    /// Whether the spec tells its objects' sizes. If not, all are 0.
+    pub has_size: bool,
     /// One step for each of `Spec::operations`.
     pub step: extern "C" fn(usize) -> Step,
 }
