@@ -82,7 +82,7 @@ def coverage(subject: Subject, source: str) -> str:
     return f"{covered}/{len(methods)} ({covered / len(methods):.0%})" + (f", not {', '.join(missing)}" * bool(missing))
 
 
-def measure(subject: Subject, binary: str, work: Path, seconds: float) -> list[str]:
+def measure(subject: Subject, binary: str, work: Path, run_flags: list[str]) -> list[str]:
     adapter, log = work / subject.folder, work / f"{subject.folder}.log"
     shutil.rmtree(adapter, ignore_errors=True)
     log.unlink(missing_ok=True)
@@ -94,7 +94,7 @@ def measure(subject: Subject, binary: str, work: Path, seconds: float) -> list[s
     if init.process.returncode != 0 or bound is None:
         return [f"`{subject.type}`", subject.dep, subject.group, subject.spec, f"`init` failed: see {log}"]
     source = (adapter / "src/lib.rs").read_text()
-    run = timed([binary, "run", str(adapter), "--time", str(seconds), "--seed", "1", "--json"], log)
+    run = timed([binary, "run", str(adapter), *run_flags, "--seed", "1", "--json"], log)
     return [
         f"`{subject.type.removeprefix('std::collections::')}`",
         version(subject, adapter),
@@ -114,6 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="groups (std, before, after) or folders (std-vec) [default: all]")
     parser.add_argument("--time", type=float, default=2, help="seconds of each run")
+    parser.add_argument("--skip", default="", help="passed on to each run")
     parser.add_argument("--binary", default=str(ROOT / "target/release/adtfuzz"))
     parser.add_argument("--work", type=Path, default=ROOT / "target/bench-init", help="holds adapters, logs and builds")
     options = parser.parse_args()
@@ -126,9 +127,10 @@ def main() -> None:
     chosen = [it for it in subjects if not options.only or {it.group, it.folder} & set(options.only)]
     if not chosen:
         sys.exit("no type matches")
+    run_flags = ["--time", str(options.time), "--skip", options.skip]
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     for subject in chosen:
-        print(f"| {' | '.join(measure(subject, options.binary, work, options.time))} |", flush=True)
+        print(f"| {' | '.join(measure(subject, options.binary, work, run_flags))} |", flush=True)
 
 
 if __name__ == "__main__":
