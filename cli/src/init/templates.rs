@@ -99,9 +99,14 @@ fn operation<'a>(spec: &'a Spec, file: usize, name: &str) -> Option<&'a Function
     let functions = spec.functions.iter().filter(|function| function.sort == Some(spec.main));
     let mut declared = functions.filter(|function| spec.text(function.span) == name);
     let current = |name: &str| spec.subject().scope.get(name).map(|&id| &spec.functions[id]);
+    // A template does not know what a user's spec has since declared under the name.
+    let is_known = |function: &&Function| is_shipped(&spec.sources[function.span.file]);
     let function = match declared.clone().find(|function| function.span.file == file) {
         Some(own) => current(&own.name),
-        None => current(name).or_else(|| current(&declared.next_back()?.name)),
+        None => current(name)
+            .filter(is_known)
+            .or_else(|| current(&declared.rfind(is_known)?.name))
+            .or_else(|| current(name)),
     };
     function.filter(|function| !function.hidden)
 }
