@@ -153,6 +153,7 @@ mod tests {
         let all = candidates(&adtfuzz_spec::load_text("mine.adt", text).unwrap()).unwrap();
         let of = |name: &str| all.iter().filter(|it| it.name == name).map(Candidate::to_string).collect_vec();
         assert!(of("put").contains(&"put(a: &mut Subject, x: X) => a.push(x)".to_owned()));
-        assert_eq!(of("push"), ["push(a: &Subject) => a.push()"]);
+        let receivers = ["&Subject", "&mut Subject", "Subject"];
+        assert_eq!(of("push"), receivers.map(|ty| format!("push(a: {ty}) => a.push()")));
     }
 }
