@@ -30,7 +30,7 @@ impl Class {
     pub const ALL: [Class; 5] = [Class::Small, Class::Churn, Class::Medium, Class::Large, Class::Mutated];
 
     pub fn share(self) -> u64 {
-        [2, 2, 2, 4, 2][self as usize]
+        [2, 2, 2, 6, 2][self as usize]
     }
 
     pub fn is_small(self) -> bool {
@@ -64,6 +64,7 @@ impl Swarm {
                 }
                 _ if entry.grows() => 8 * eager,
                 _ if gentle && (entry.collapses() || entry.binding.objects.is_empty()) => 1,
+                _ if entry.binding.objects.len() > 1 && !entry.binding.only_reads => 12,
                 _ => 8,
             };
             // An operation that grows objects is seldom left out.
@@ -130,7 +131,7 @@ pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
         .into_iter()
         .filter(|&(_, odds)| rng.u8(..odds) == 0)
         .fold(Header::PROBES, |extras, (extra, _)| extras | extra);
-    if class.has_bursts() && rng.bool() {
+    if class.has_bursts() && rng.u8(..4) != 0 {
         extras |= Header::SWEEP;
     }
     Header { instance: instance as u8, extras, spreads: rng.u32(..1 << (4 * POOLS)), seed: rng.u64(..) }
@@ -138,7 +139,8 @@ pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
 
 /// Writes a plan of `class` into `buffer`, and returns its length.
 pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8], rng: &mut Rng) -> usize {
-    let light = class == Class::Churn || class.has_bursts() && rng.bool();
+    let light = class == Class::Churn
+        || class.has_bursts() && rng.u8(..if class == Class::Large { 8 } else { 3 }) == 0;
     let (Some((first, records)), Some(swarm)) =
         (buffer.as_chunks_mut().0.split_first_mut(), Swarm::new(catalog, light, rng))
     else {
@@ -147,7 +149,7 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     *first = header(instance, class, rng).encode();
     let (len, burst_bits, burst_odds) = match class {
         Class::Medium => (rng.usize(4..64), rng.u32(4..=10), rng.u64(2..12)),
-        Class::Large => (rng.usize(3..24), [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)], rng.u64(2..4)),
+        Class::Large => (rng.usize(3..32), [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)], rng.u64(2..4)),
         Class::Churn => (rng.usize(128..512), 0, 0),
         _ => ([16, 32, 64, 128][rng.usize(..4)], 0, 0),
     };
@@ -155,6 +157,7 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     // Half of the churn goes round a motif of a few operations, as a queue's or a cache's user does.
     let (motif, period) =
         (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
+    let brief = rng.bool();
     let records: &mut [Record] = &mut records[..len];
     for (index, record) in records.iter_mut().enumerate() {
         let bits = rng.u64(..);
@@ -164,12 +167,14 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
             (step.mode, step.objects) = (0, step.objects & !3 | focus);
         }
         if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
-            make_burst(&mut step, burst_bits, rng);
+            // In a brief plan most later bursts are short, so that one large object sees many changes.
+            let short = index > 0 && class == Class::Large && brief && rng.u8(..8) != 0;
+            make_burst(&mut step, if short { 9 } else { burst_bits }, rng);
             // Nodes split as an object grows, and merge and rebalance only as it drains.
             let kind = if index == 0 { 0 } else { rng.u8(..8) };
             let purposeful = if kind < 3 { &swarm.growing } else { &swarm.shrinking };
             step.operation = rng.choice(purposeful).filter(|_| kind < 6).map_or(step.operation, |hash| *hash);
-            if kind >= 3 && rng.u8(..3) != 0 {
+            if kind >= 3 && !short && rng.u8(..3) != 0 {
                 step.mode = step.mode & !7 | Step::BURST_BY_SIZE;
             }
         }

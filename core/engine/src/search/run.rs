@@ -210,8 +210,12 @@ impl<'t> Runner<'_, 't> {
                 return Ok(1);
             }
             self.oracle.makes_panics = self.header.has(Header::PANICS);
-            let cued =
-                step.mode & Step::CUED == Step::CUED && self.header.has(Header::CUES) && !binding.only_reads;
+            // A type that is split when an element panics may abort on purpose, and be right to.
+            let splits = binding.creates() && binding.changes;
+            let cued = !splits
+                && step.mode & Step::CUED == Step::CUED
+                && self.header.has(Header::CUES)
+                && !binding.only_reads;
             let cue = self.catalog.cue.filter(|_| cued);
             self.set_cue(cue, || spare.size(0, 4).max(1))?;
             self.long_list = rounds;

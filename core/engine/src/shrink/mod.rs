@@ -236,6 +236,9 @@ impl Shrinker<'_, '_> {
 
     /// Keeps `candidate` if it is smaller and fails in the same way.
     fn attempt(&mut self, candidate: Case) -> bool {
+        if self.is_spent() {
+            return false;
+        }
         let candidate = walk::normalized(self.instance, candidate);
         if candidate != self.best && rank(self.instance, &candidate) >= rank(self.instance, &self.best) {
             return false;
@@ -254,6 +257,9 @@ impl Shrinker<'_, '_> {
     /// Like [`Self::attempt`], but if `candidate` passes, looks for the failure nearby: a changed
     /// object is wrong at another key or index, or after another number of pops.
     fn attempt_nearby(&mut self, candidate: Case) -> bool {
+        if self.is_spent() {
+            return false;
+        }
         let mut candidate = walk::normalized(self.instance, candidate);
         if self.attempt(candidate.clone()) {
             return true;

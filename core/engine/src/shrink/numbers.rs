@@ -30,6 +30,9 @@ impl Shrinker<'_, '_> {
     /// Takes as much as it can from `amount`: `lowered(by)` is the best case with `by` less.
     /// Failures start at sizes such as 2^k + 1 and need not last, so those come before bisection.
     fn take_from(&mut self, mut amount: i128, nearby: bool, lowered: impl Fn(&Self, i128) -> Case) {
+        if self.is_spent() {
+            return;
+        }
         let edges = (3..20).flat_map(|bits| [0, 1, 2].map(|more| (1 << bits) + more));
         let mut ends = (0..4).chain(edges.filter(|_| nearby)).take_while(move |&end| end < amount);
         if let Some(end) = ends.find(|end| self.attempt_with(nearby, lowered(self, amount - end))) {
@@ -76,6 +79,9 @@ impl Shrinker<'_, '_> {
     /// Shortens each loop from its end, and from its start.
     pub(super) fn lower_counts(&mut self) {
         for (knob, _) in self.counts().into_iter().rev() {
+            if self.is_spent() {
+                return;
+            }
             let count = |this: &Self| {
                 this.counts().into_iter().find(|known| known.0 == knob).map_or(0, |known| known.1)
             };
@@ -99,6 +105,9 @@ impl Shrinker<'_, '_> {
         let numbers = |this: &Self| walk::numbers(this.instance, &this.best);
         let bases = numbers(self).into_iter().map(|(number, scalar)| (number.base, scalar.role));
         for (base, role) in bases.duplicates().collect_vec() {
+            if self.is_spent() {
+                return;
+            }
             let equal = numbers(self)
                 .into_iter()
                 .positions(|(number, scalar)| (number.base, scalar.role) == (base, role))

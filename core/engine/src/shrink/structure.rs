@@ -78,6 +78,9 @@ impl Shrinker<'_, '_> {
             .unique()
             .collect_vec();
         for value in values {
+            if self.is_spent() {
+                return;
+            }
             let (mut case, last) = (self.best.clone(), self.best.steps.last().cloned());
             let mentions = |run: &Run| {
                 let mut found = false;
@@ -146,7 +149,10 @@ impl Shrinker<'_, '_> {
             for stretch in stretches {
                 let (place, count) = (end - stretch.len()..end, stretch.iter().map(Run::len).sum::<u64>());
                 end = place.start;
-                if count < 3 || list == 0 && !self.instance.resolve(&stretch[0].body[0]).0.repeats() {
+                if count < 3
+                    || self.is_spent()
+                    || list == 0 && !self.instance.resolve(&stretch[0].body[0]).0.repeats()
+                {
                     continue;
                 }
                 let top = i128::from(count) - 1;
