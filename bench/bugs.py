@@ -8,6 +8,7 @@ import argparse
 import csv
 import functools
 import json
+import multiprocessing
 import os
 import re
 import shutil
@@ -15,7 +16,7 @@ import statistics
 import sys
 import tempfile
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ from common import ROOT, adtfuzz, build_adtfuzz
 WORK = ROOT / "bench" / "target"
 os.environ["CARGO_TARGET_DIR"] = str(WORK)
 sys.path.insert(0, str(ROOT / "bench" / "peers"))
-import run as peers  # noqa: E402
+import run as peers
 
 CAP = 20
 PEERS = ["libfuzzer", "proptest"]
@@ -37,8 +38,7 @@ Hit = dict[str, Any]
 
 
 def read_tasks(folder: str) -> dict[str, Task]:
-    tables = (ROOT / "bench" / folder).glob("tasks*.tsv")
-    rows = (row for table in tables for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"))
+    rows = csv.DictReader((ROOT / "bench" / folder / "tasks.tsv").read_text().splitlines(), delimiter="\t")
     return {row["bug"]: row for row in sorted(rows, key=lambda row: row["bug"])}
 
 
@@ -49,12 +49,12 @@ def library(adapter: str, crate: str, version: str) -> Path:
     shutil.copytree(ROOT / "bench" / "bugs" / adapter, package, dirs_exist_ok=True)
     fork, _, version = version.rpartition("@")
     manifest = (package / "Cargo.toml").read_text().replace("../../../core", str(ROOT / "core"))
-    pin = re.search(rf'^{crate} = (?:"[^"]*"|\{{ version = "[^"]*"(.*) \}})$', manifest, re.M)
+    pin = re.search(rf'^{crate} = (?:"[^"]*"|\{{ version = "[^"]*"(.*) \}})$', manifest, re.MULTILINE)
     if pin is None:
         raise RuntimeError(f"{adapter} does not pin {crate}")
     pinned = f'{crate} = {{ package = "{fork or crate}", version = "={version}"{pin[1] or ""} }}'
     name = re.sub(r"\W", "_", package.name)
-    manifest = re.sub(r'^name = ".*"', f'name = "{name}"', manifest.replace(pin[0], pinned), count=1, flags=re.M)
+    manifest = re.sub(r'^name = ".*"', f'name = "{name}"', manifest.replace(pin[0], pinned), count=1, flags=re.MULTILINE)
     (package / "Cargo.toml").write_text(manifest)
     adtfuzz("run", package, "--time", 0)
     return next(path for path in WORK.glob(f"*/adtfuzz/lib{name}.*") if path.suffix in (".so", ".dylib"))
@@ -98,6 +98,17 @@ def peer_hit(task: Task, engine: str, seed: int, cap: int) -> Hit:
     binary, out = peer_binary(task["subject"], task["version"], engine), WORK / "runs" / f"{task['bug']}-{engine}"
     found, cpu_seconds, *_ = peers.run(binary, task["skip"] or "", seed, cap, out)
     return {"cpu_seconds": min(float(str(cpu_seconds)), cap) if found else cap}
+
+
+def measure(task: Task, tool: str, seeds: int, cap: int) -> list[Hit]:
+    hits: list[Hit] = []
+    for seed in range(1, seeds + 1):
+        # Once most seeds have missed, the median is the cap.
+        if 2 * sum(hit["cpu_seconds"] >= cap for hit in hits) > seeds:
+            hits.append({"cpu_seconds": cap})
+        else:
+            hits.append(our_hit(task, seed, cap) if tool == "adtfuzz" else peer_hit(task, tool, seed, cap))
+    return hits
 
 
 def median(hits: list[Hit]) -> float:
@@ -154,19 +165,13 @@ def main() -> None:
     if options.seeds == 0:
         return
 
-    def measure(bug: str, tool: str) -> list[Hit]:
-        hits: list[Hit] = []
-        for seed in range(1, options.seeds + 1):
-            # Once most seeds have missed, the median is the cap.
-            if 2 * sum(hit["cpu_seconds"] >= cap for hit in hits) > options.seeds:
-                hits.append({"cpu_seconds": cap})
-            else:
-                ours = tool == "adtfuzz"
-                hits.append(our_hit(tasks[bug], seed, cap) if ours else peer_hit(peer_tasks[bug], tool, seed, cap))
-        return hits
-
-    with ThreadPoolExecutor(options.jobs) as pool:
-        pending = {bug: {tool: pool.submit(measure, bug, tool) for tool in ["adtfuzz", *engines]} for bug in tasks}
+    # Forked, so that the workers know what has been built.
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
+        tables = {"adtfuzz": tasks} | dict.fromkeys(engines, peer_tasks)
+        pending = {
+            bug: {tool: pool.submit(measure, rows[bug], tool, options.seeds, cap) for tool, rows in tables.items()}
+            for bug in tasks
+        }
     results = {bug: {tool: hits.result() for tool, hits in tools.items()} for bug, tools in pending.items()}
     (options.out / "bugs.json").write_text(json.dumps(results, indent=1))
     (options.out / "bugs.md").write_text(table(results, cap))

@@ -194,6 +194,7 @@ impl Shrinker<'_, '_> {
                     self.split_loops();
                     self.sort_items();
                     self.lower_pairs();
+                    self.trade_steps_for_rounds();
                 }
                 if self.best == before || self.is_spent() {
                     break;

@@ -4,6 +4,7 @@ use adtfuzz_spec::ir::IntKind;
 use itertools::Itertools;
 
 use super::Shrinker;
+use super::rank::FEW_STEPS;
 use super::walk::{self, Node};
 use crate::case::{Case, Number, Run};
 use crate::target::{Role, Scalar};
@@ -178,7 +179,7 @@ impl Shrinker<'_, '_> {
                 self.attempt(mapped(self, &|base| old.binary_search(&base).map_or(base, |at| new[at])));
             }
             // Closing one gap keeps the distances above it.
-            for at in 0..bases(self).len().min(2 * super::rank::FEW_STEPS) {
+            for at in 0..bases(self).len().min(2 * FEW_STEPS) {
                 let old = bases(self);
                 let (Some(&from), below) =
                     (old.get(at), at.checked_sub(1).and_then(|at| old.get(at)).map_or(0, |below| below + 1))
@@ -190,6 +191,24 @@ impl Shrinker<'_, '_> {
                     .positions(|(number, scalar)| scalar.role == role && number.base >= from);
                 let knobs = moved.map(Knob::Number).collect_vec();
                 self.take_from(from - below.max(0), false, |this, by| this.turned(&knobs, by));
+            }
+        }
+    }
+
+    /// In a case of many steps, deletes one or two and lengthens a loop instead, as when an object
+    /// has grown by appending its clone.
+    pub(super) fn trade_steps_for_rounds(&mut self) {
+        let steps = self.best.steps.len();
+        if !(FEW_STEPS + 1..=4 * FEW_STEPS).contains(&self.best.written().count()) {
+            return;
+        }
+        for ((knob, count), len) in self.counts().into_iter().cartesian_product([2, 1]) {
+            for (start, more) in (0..steps.saturating_sub(len)).cartesian_product([count, 1, 2]) {
+                let mut case = self.turned(&[knob], -more);
+                case.steps.drain(start..start + len);
+                if self.attempt_nearby(case) {
+                    return;
+                }
             }
         }
     }

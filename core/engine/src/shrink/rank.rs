@@ -7,7 +7,7 @@ use crate::case::{Case, Run, Value};
 use crate::target::Instance;
 
 /// A reader takes in this many steps at a glance.
-pub const FEW_STEPS: usize = 12;
+pub const FEW_STEPS: usize = 8;
 
 /// Cases compare by these, in order:
 ///
