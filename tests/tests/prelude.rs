@@ -143,7 +143,7 @@ fn disagreement() -> Option<String> {
             Verdict::SpecError(message) => panic!("{message}"),
             Verdict::Fail(failure) => {
                 let finding = minimize(&mut Sandbox::new(&target), 0, &journal.case().1, *failure);
-                let finding = finding.expect("the sandbox works").expect("it fails alone too");
+                let finding = finding.expect("the sandbox works");
                 return Some(Report::new(&target, &finding).explain(&[]));
             }
         }
