@@ -177,7 +177,7 @@ fn every_kind_of_finding_gets_a_test_that_fails() {
         retain(a: &mut Subject, keep: Pred<T>) => { let before = a.len(); a.retain(|x| keep(x)); assert!(before != 2 || a.len() != 1) };
         extend(a: &mut Subject, items: List<T>) => { assert!(items.len() != 9); a.extend(items) };
         clear(a: &mut Subject) => a.drain(..).for_each(std::mem::forget);
-        reverse(a: &mut Subject) => { if a.len() == 2 { drop(unsafe { std::ptr::read(&a[0]) }) } a.reverse() };"#;
+        reverse(a: &mut Subject) => { if a.len() == 2 { (0..2).for_each(|_| drop(unsafe { std::ptr::read(&a[0]) })) } a.reverse() };"#;
     desk.write_adapter(
         "faulty",
         "vec",

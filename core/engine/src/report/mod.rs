@@ -44,16 +44,16 @@ impl<'a> Report<'a> {
         Report { target, instance, finding, binding: &instance.bindings[finding.failure.binding] }
     }
 
-    /// The binding to look at. A leak shows only at the end, so for one it is the last that was called.
+    /// The binding to look at: the one that failed, or the last before a drop that did.
     fn culprit(&self) -> &'a Binding {
         let mut calls = self.finding.case.written().map(|call| self.instance.resolve(call).0);
         let last = calls.rfind(|binding| matches!(binding.action, Action::Operation(_)));
-        last.filter(|_| self.finding.failure.kind == Kind::Leak).unwrap_or(self.binding)
+        last.filter(|_| self.binding.action == Action::Drop).unwrap_or(self.binding)
     }
 
-    /// The operation that failed.
+    /// The operation that failed. A leak shows only at the end, so for one it is the last.
     pub fn operation(&self) -> &'a str {
-        &self.culprit().name
+        if self.finding.failure.kind == Kind::Leak { &self.culprit().name } else { &self.binding.name }
     }
 
     /// One line that says who did what.
@@ -152,8 +152,7 @@ impl<'a> Report<'a> {
 
     /// The whole explanation, with `more` labelled lines at its end.
     pub fn explain(&self, more: &[(&'static str, String)]) -> String {
-        let binding = matches!(self.culprit().action, Action::Operation(_))
-            .then(|| ("binding", self.target.adapter.place(self.culprit().index)));
+        let binding = Some(("binding", self.target.adapter.place(self.culprit().index)));
         let code = self.test_body().into_iter().map(|line| format!("    {line}"));
         let facts = self
             .facts()
