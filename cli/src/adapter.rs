@@ -37,6 +37,9 @@ pub struct AdapterArgs {
     /// Holds all that is saved, in `corpus` and `failures` [default: the adapter's folder]
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
+    /// Operations, bindings (`extend#2`) or iterator moves (`nth`, `it.len`) for plans to leave out
+    #[arg(long, value_name = "OP,…", value_delimiter = ',')]
+    skip: Vec<String>,
 }
 
 impl AdapterArgs {
@@ -64,7 +67,14 @@ impl AdapterArgs {
 
     /// Builds and loads the adapter and its spec.
     pub fn load(&self) -> Result<Target> {
-        load(&self.library()?)
+        self.load_library(&self.library()?)
+    }
+
+    /// Loads the built library and its spec.
+    pub fn load_library(&self, library: &Path) -> Result<Target> {
+        let mut target = load(library)?;
+        self.skip.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).try_for_each(|name| target.skip(name))?;
+        Ok(target)
     }
 }
 

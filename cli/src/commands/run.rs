@@ -40,9 +40,6 @@ pub struct Run {
     /// Go on after a finding, and pass over those like it
     #[arg(long)]
     keep_going: bool,
-    /// Operations, bindings (`extend#2`) or iterator moves (`nth`, `it.len`) to leave out
-    #[arg(long, value_name = "OP,…", value_delimiter = ',')]
-    skip: Vec<String>,
     /// Make only single calls with small arguments
     #[arg(long)]
     no_bursts: bool,
@@ -58,12 +55,7 @@ fn seconds(text: &str) -> Result<Duration> {
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
         let library = self.adapter.library()?;
-        let mut target = adapter::load(&library)?;
-        self.skip
-            .iter()
-            .map(|name| name.trim())
-            .filter(|name| !name.is_empty())
-            .try_for_each(|name| target.skip(name))?;
+        let target = self.adapter.load_library(&library)?;
         if !adapter::is_instrumented(&library)? {
             tell(
                 "WARNING: this library reports no coverage, so the search is blind to its code; pass the adapter's folder to have it built with coverage",
