@@ -73,7 +73,11 @@ impl AdapterArgs {
     /// Loads the built library and its spec.
     pub fn load_library(&self, library: &Path) -> Result<Target> {
         let mut target = load(library)?;
-        self.skip.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).try_for_each(|name| target.skip(name))?;
+        self.skip
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty())
+            .try_for_each(|name| target.skip(name))?;
         Ok(target)
     }
 }

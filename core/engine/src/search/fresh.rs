@@ -146,10 +146,17 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     else {
         return 0;
     };
-    *first = header(instance, class, rng).encode();
+    let (mut header, rewinds) =
+        (header(instance, class, rng), class == Class::Large && catalog.cloner.is_some() && rng.bool());
+    header.extras |= if rewinds { Header::REWINDS } else { 0 };
+    *first = header.encode();
     let (len, burst_bits, burst_odds) = match class {
         Class::Medium => (rng.usize(4..64), rng.u32(4..=10), rng.u64(2..12)),
-        Class::Large => (rng.usize(3..32), [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)], rng.u64(2..4)),
+        Class::Large => (
+            rng.usize(3..if rewinds { 160 } else { 32 }),
+            [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)],
+            rng.u64(2..4),
+        ),
         Class::Churn => (rng.usize(128..512), 0, 0),
         _ => ([16, 32, 64, 128][rng.usize(..4)], 0, 0),
     };
@@ -157,7 +164,7 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
     // Half of the churn goes round a motif of a few operations, as a queue's or a cache's user does.
     let (motif, period) =
         (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
-    let brief = rng.bool();
+    let brief = rewinds || rng.bool();
     let records: &mut [Record] = &mut records[..len];
     for (index, record) in records.iter_mut().enumerate() {
         let bits = rng.u64(..);
@@ -168,7 +175,7 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
         }
         if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
             // In a brief plan most later bursts are short, so that one large object sees many changes.
-            let short = index > 0 && class == Class::Large && brief && rng.u8(..8) != 0;
+            let short = index > 0 && class == Class::Large && brief && (rewinds || rng.u8(..8) != 0);
             make_burst(&mut step, if short { 9 } else { burst_bits }, rng);
             // Nodes split as an object grows, and merge and rebalance only as it drains.
             let kind = if index == 0 { 0 } else { rng.u8(..8) };

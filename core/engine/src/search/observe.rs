@@ -25,7 +25,9 @@ impl<'t> Runner<'_, 't> {
             if self.header.has(Header::SWEEP) && self.oracle.is_live(slot) {
                 for index in 0..self.catalog.lookups.len() {
                     if self.catalog.lookups.len() <= 2 || entropy.one_in(2) {
-                        self.sweep(self.catalog.lookups[index], slot, entropy)?;
+                        let size = self.oracle.size(slot);
+                        let most = if entropy.one_in(4) { u64::MAX } else { (size / 16).max(512) };
+                        self.sweep(self.catalog.lookups[index], slot, most, entropy)?;
                     }
                 }
             }
@@ -86,9 +88,26 @@ impl<'t> Runner<'_, 't> {
         Ok(())
     }
 
+    /// A cheap look at a large object: some lookups, and only at times the whole.
+    pub fn glance(&mut self, slot: usize, entropy: &mut Entropy) -> Result<(), Ended> {
+        match entropy
+            .try_pick(&self.catalog.lookups)
+            .filter(|_| self.oracle.is_live(slot) && !entropy.one_in(8))
+        {
+            Some(lookup) => self.sweep(lookup, slot, 128, entropy),
+            None => self.look(slot, entropy),
+        }
+    }
+
     /// Calls `lookup` at every index, or at or beside every key: a vector can iterate correctly
     /// while `get` is wrong. The order is scattered, so that stopping early leaves no part out.
-    fn sweep(&mut self, lookup: &'t Binding, slot: usize, entropy: &mut Entropy) -> Result<(), Ended> {
+    fn sweep(
+        &mut self,
+        lookup: &'t Binding,
+        slot: usize,
+        most: u64,
+        entropy: &mut Entropy,
+    ) -> Result<(), Ended> {
         let (shape, size) = (lookup.data().next().expect("a lookup has an argument"), self.oracle.size(slot));
         let is_range = !matches!(shape, Shape::Scalar(_));
         let (Shape::Scalar(scalar), Some(0)) = (
@@ -107,7 +126,7 @@ impl<'t> Runner<'_, 't> {
                 (keys.len() as u64, entropy.pick(&[0, 1, u64::MAX]))
             }
         };
-        let calls = if places > 512 && !entropy.one_in(4) { (places / 16).max(512) } else { places };
+        let calls = places.min(most);
         // A prime that is larger than any object shares no factor with its size.
         let (limit, stride, mut place) =
             (self.oracle.cost() + 4 * calls + 64, 2_654_435_761 % places.max(1), entropy.below(places));

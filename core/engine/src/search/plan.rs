@@ -41,6 +41,9 @@ impl Header {
     /// Values cluster somewhere other than at zero.
     pub const SHIFTED: u16 = 64;
 
+    /// The object that the first step builds is kept, and every few steps start again from its clone.
+    pub const REWINDS: u16 = 128;
+
     pub fn has(&self, extra: u16) -> bool {
         self.extras & extra != 0
     }

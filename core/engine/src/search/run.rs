@@ -17,6 +17,7 @@ pub const PLAN_SLOTS: usize = 4;
 const OPERAND: usize = PLAN_SLOTS;
 const TRIAL: usize = PLAN_SLOTS + 1;
 pub const TWIN: usize = PLAN_SLOTS + 2;
+const KEPT: usize = PLAN_SLOTS + 3;
 
 /// A case takes no more steps once it has cost this many plain calls, or has an object this large.
 const MAX_COST: u64 = 400_000;
@@ -78,9 +79,14 @@ pub fn run<'t>(
     let probes = std::array::from_fn(|_| chosen.next());
     let mut runner = Runner { oracle, catalog, scratch, header, long_list: None, probes, bursts };
     let mut records = plan.steps;
+    let (episode, mut taken) = (3 + entropy.below(5), 0);
     while let Some(record) = records.first() {
         let step = Step::decode(record);
         records = &records[runner.step(step, records)?..];
+        if header.has(Header::REWINDS) && taken % episode == 0 {
+            runner.rewind(entropy)?;
+        }
+        taken += 1;
         if runner.is_spent(usize::from(step.objects & 3)) {
             break;
         }
@@ -94,6 +100,20 @@ impl<'t> Runner<'_, 't> {
         self.oracle.cost() > MAX_COST
             || self.oracle.size(slot) > MAX_SIZE
             || self.oracle.room() < RESERVED_WORDS
+    }
+
+    /// Building a large object takes far longer than a few changes to it, so one serves many.
+    #[inline(never)]
+    fn rewind(&mut self, entropy: &mut Entropy) -> Result<(), Ended> {
+        self.oracle.makes_panics = false;
+        if self.oracle.is_live(KEPT) {
+            (0..2).try_for_each(|slot| self.glance(slot, entropy))?;
+            self.oracle.drop_object(1)?;
+            self.clone_to(KEPT, 0)?;
+        } else if self.oracle.size(0) > 0 {
+            self.clone_to(0, KEPT)?;
+        }
+        Ok(())
     }
 
     /// Gives the case up if it is overdue, and blames these calls, of which there were `rounds`.
