@@ -108,6 +108,7 @@ def measure(task: Task, tool: str, seeds: int, cap: int) -> list[Hit]:
             hits.append({"cpu_seconds": cap})
         else:
             hits.append(our_hit(task, seed, cap) if tool == "adtfuzz" else peer_hit(task, tool, seed, cap))
+    print(task["bug"], tool, *(f"{hit['cpu_seconds']:.3f}" for hit in hits), file=sys.stderr)
     return hits
 
 
@@ -126,8 +127,8 @@ def table(results: dict[str, dict[str, list[Hit]]], cap: int) -> str:
         found = [hit for hit in hits["adtfuzz"] if "case" in hit]
         worst = [f"{max((hit[key] for hit in found), default=0):.2g}" for key in ("steps", "minimize_seconds")]
         same = max(Counter(hit["case"] for hit in found).values(), default=0)
-        lines.append(f"| {' | '.join(cells + [f'{ratios[bug]:.1f}', *worst, str(same)])} |")
-    if hard := [ratio for bug, ratio in ratios.items() if bug in HARD]:
+        lines.append(f"| {' | '.join(cells + [f'{ratios[bug]:.1f}' if tools[1:] else '', *worst, str(same)])} |")
+    if hard := [ratio for bug, ratio in ratios.items() if bug in HARD and tools[1:]]:
         lines.append(f"\nGeometric mean of the ratio on the hard bugs (bold): {statistics.geometric_mean(hard):.1f}")
     return "\n".join(lines) + "\n"
 

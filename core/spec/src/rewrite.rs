@@ -7,10 +7,10 @@ use std::rc::Rc;
 use crate::diagnostic::Error;
 use crate::ir::*;
 
-const MAX_STEPS: u64 = 20_000_000;
+const MAX_STEPS: u64 = 5_000_000;
 const MAX_DEPTH: usize = 100_000;
 /// Enough for [`MAX_DEPTH`] calls, and to print and drop the deepest value that the steps can build.
-const STACK_BYTES: usize = 8 << 30;
+const STACK_BYTES: usize = 1 << 30;
 const MAX_SHOWN: usize = 300;
 
 /// A normal form. The derived order is the one that `<` has in specs.

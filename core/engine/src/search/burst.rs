@@ -103,12 +103,6 @@ impl<'t> Runner<'_, 't> {
                 break;
             }
         }
-        // A burst that was quick enough wins back some of what overdue ones have taken.
-        for entry in
-            self.catalog.entries.iter_mut().filter(|entry| entry.binding.index == template.calls[0].0.index)
-        {
-            entry.most_rounds += if rounds > entry.most_rounds / 4 { entry.most_rounds / 16 + 1 } else { 0 };
-        }
         Ok(())
     }
 

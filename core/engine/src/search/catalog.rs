@@ -4,10 +4,10 @@ use adtfuzz_adapter::Move;
 use adtfuzz_spec::ir::Mode;
 use itertools::Itertools;
 
+use super::clock::BurstLimit;
 use crate::stable_hash;
 use crate::target::{Action, Binding, Instance, Output, Shape, Target};
 
-pub const MOST_ROUNDS: u64 = 1 << 17;
 const TABLE_BITS: u32 = 12;
 
 pub struct Catalog<'t> {
@@ -50,8 +50,7 @@ pub struct Entry<'t> {
     /// What the calls on small objects have cost, and how many there were.
     pub cost: u32,
     pub costed: u32,
-    /// The longest burst that has not proved too slow.
-    pub most_rounds: u64,
+    pub limit: BurstLimit,
 }
 
 impl Entry<'_> {
@@ -69,13 +68,6 @@ impl Entry<'_> {
         self.collapsed += u32::from(before >= 6 && 3 * after <= 2 * before);
         self.costed += u32::from(before < 64);
         self.cost += if before < 64 { cost.min(1000) as u32 } else { 0 };
-    }
-
-    /// One overdue case may be chance, or an earlier call's doing, so this only halves the limit.
-    pub fn note_overdue(&mut self, rounds: u64) {
-        if rounds > 0 {
-            self.most_rounds = self.most_rounds.min((self.most_rounds / 2).max(rounds / 2));
-        }
     }
 
     /// Whether one call takes as long as several plain ones.
@@ -113,7 +105,7 @@ impl<'t> Catalog<'t> {
             collapsed: 0,
             cost: 0,
             costed: 0,
-            most_rounds: MOST_ROUNDS,
+            limit: BurstLimit::default(),
         };
         let entries = operations().map(entry).sorted_by_key(|entry| entry.hash).collect_vec();
         let first_from =

@@ -40,3 +40,48 @@ impl Clock {
         cost.max(elapsed / (2 * typical).max(USUAL_NANOS))
     }
 }
+
+/// The limit on an operation's bursts stays between these.
+const FEW_ROUNDS: u64 = 16;
+const MOST_ROUNDS: u64 = 1 << 17;
+
+/// The longest burst of one operation that has not proved too slow.
+pub struct BurstLimit {
+    pub most_rounds: u64,
+}
+
+impl Default for BurstLimit {
+    fn default() -> Self {
+        BurstLimit { most_rounds: MOST_ROUNDS }
+    }
+}
+
+impl BurstLimit {
+    /// One overdue case may be chance, or an earlier call's doing, so this only halves the limit.
+    pub fn note_overdue(&mut self, rounds: u64) {
+        if rounds > FEW_ROUNDS {
+            self.most_rounds = self.most_rounds.min((self.most_rounds / 2).max(rounds / 2)).max(FEW_ROUNDS);
+        }
+    }
+
+    /// A burst that was quick enough wins back some of what overdue ones have taken.
+    pub fn note_in_time(&mut self, rounds: u64) {
+        if rounds > self.most_rounds / 4 {
+            self.most_rounds = (self.most_rounds + self.most_rounds / 8).min(MOST_ROUNDS);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_bursts_has_a_floor_and_recovers() {
+        let mut limit = BurstLimit::default();
+        (0..100).for_each(|_| limit.note_overdue(FEW_ROUNDS + 1));
+        assert_eq!(limit.most_rounds, FEW_ROUNDS);
+        (0..100).for_each(|_| limit.note_in_time(limit.most_rounds));
+        assert_eq!(limit.most_rounds, MOST_ROUNDS);
+    }
+}

@@ -186,7 +186,7 @@ pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8]
             }
         }
         if step.is_burst() {
-            let most = catalog.entries[catalog.find(step.operation)].most_rounds;
+            let most = catalog.entries[catalog.find(step.operation)].limit.most_rounds;
             if step.rounds(1 << burst_bits) > most && rng.u8(..32) != 0 {
                 (step.mode, step.count) = (step.mode | Step::BURST, Step::count_for(rng.u64(1..=most)));
             }

@@ -125,7 +125,7 @@ impl<'t> Runner<'_, 't> {
             .entries
             .iter_mut()
             .filter(|entry| blamed(entry.binding))
-            .for_each(|entry| entry.note_overdue(rounds));
+            .for_each(|entry| entry.limit.note_overdue(rounds));
         Err(Ended)
     }
 
@@ -156,6 +156,7 @@ impl<'t> Runner<'_, 't> {
         if before >= 256 && !binding.only_reads || step.is_burst() {
             let rounds = if step.is_burst() { step.rounds(before) } else { 0 };
             self.check_clock(|other| other.index == binding.index, rounds)?;
+            self.catalog.entries[entry].limit.note_in_time(rounds);
         }
         let entry = &mut self.catalog.entries[entry];
         if entry.is_learning() && usual && was_live {
