@@ -125,7 +125,8 @@ def table(results: dict[str, dict[str, list[Hit]]], cap: int) -> str:
         ratios[bug] = min((times[tool] for tool in tools[1:]), default=cap) / times["adtfuzz"]
         cells = [f"**{bug}**" if bug in HARD else bug, *(f"{t:.3f}" if t < cap else f">{cap}" for t in times.values())]
         found = [hit for hit in hits["adtfuzz"] if "case" in hit]
-        worst = [f"{max((hit[key] for hit in found), default=0):.2g}" for key in ("steps", "minimize_seconds")]
+        columns = [("steps", "d"), ("minimize_seconds", ".2f")]
+        worst = [format(max(hit[key] for hit in found), style) if found else "" for key, style in columns]
         same = max(Counter(hit["case"] for hit in found).values(), default=0)
         lines.append(f"| {' | '.join(cells + [f'{ratios[bug]:.1f}' if tools[1:] else '', *worst, str(same)])} |")
     if hard := [ratio for bug, ratio in ratios.items() if bug in HARD and tools[1:]]:
