@@ -44,10 +44,32 @@ pub struct Spec {
     pub main: SortId,
     /// The functions and variants that can be named without their sort.
     pub globals: BTreeMap<String, FnId>,
+    /// The language that it was written in.
+    pub dialect: Dialect,
+    /// A `.rec` file's `EVAL` terms.
+    pub goals: Vec<Goal>,
+}
+
+/// A language of specs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Dialect {
+    /// `.adt`. A call that no rule covers is a fault of the spec.
+    #[default]
+    Adt,
+    /// `.rec`. A call that no rule covers is a normal form, and terms are written in prefix syntax.
+    /// The prelude is there, but nothing uses it.
+    Rec,
+}
+
+/// A ground term that is only calls. It is flat, so it can have any depth.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Goal {
+    /// Each function stands after its arguments.
+    pub calls: Vec<FnId>,
 }
 
 /// A sort, with the functions that belong to it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Sort {
     /// Its name.
     pub name: String,
@@ -100,6 +122,12 @@ pub enum Type {
     Sort(SortId, Vec<Type>),
     /// Not inferred yet. No checked spec holds one.
     Unknown(usize),
+}
+
+impl Default for Type {
+    fn default() -> Type {
+        Type::UNIT
+    }
 }
 
 impl Type {
@@ -157,9 +185,10 @@ pub struct Param {
 }
 
 /// How a result that is a sequence is compared with an implementation's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Listing {
     /// Item by item.
+    #[default]
     Ordered,
     /// In any order.
     Unordered,
@@ -168,7 +197,7 @@ pub enum Listing {
 }
 
 /// An operation, a helper or a constructor.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Function {
     /// Its name, after any renaming.
     pub name: String,

@@ -12,12 +12,14 @@ pub mod ir;
 pub mod library;
 mod load;
 mod reach;
+mod rec;
 pub mod rewrite;
 pub mod syntax;
 
 pub use diagnostic::Error;
 pub use ir::Spec;
 pub use load::{load, load_from, load_text, load_with};
+pub use rec::goal;
 
 /// The normal form of a ground term, written as a term.
 pub fn eval(spec: &mut Spec, term: &str) -> Result<String, Error> {

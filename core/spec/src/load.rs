@@ -4,11 +4,15 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Error, Source};
 use crate::syntax::{ast::File, parse_file};
-use crate::{Spec, check, library};
+use crate::{Spec, check, library, rec};
 
-const MAX_FILES: usize = 200;
+pub(crate) const MAX_FILES: usize = 200;
 
-/// Loads a shipped spec by name, or an `.adt` file by path.
+pub(crate) fn too_many_files() -> Error {
+    Error::new(format!("a spec can be made of at most {MAX_FILES} files"))
+}
+
+/// Loads a shipped spec by name, or an `.adt` or `.rec` file by path.
 pub fn load(spec: &str) -> Result<Spec, Error> {
     load_from(spec, Path::new(""))
 }
@@ -30,9 +34,14 @@ pub fn load_text(name: &str, text: &str) -> Result<Spec, Error> {
 pub fn load_with(spec: &str, read: &dyn Fn(&Path) -> Result<Source, Error>) -> Result<Spec, Error> {
     let mut loader = Loader { read, sources: Vec::new(), files: Vec::new(), started: Vec::new() };
     loader.shipped("prelude")?;
-    if spec.contains(['.', '/']) { loader.file(Path::new(spec)) } else { loader.shipped(spec) }?;
-    let name = Path::new(spec).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    check::check(Spec { name, sources: loader.sources, ..Spec::default() }, &loader.files)
+    let path = Path::new(spec);
+    let is_rec = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rec"));
+    if !is_rec {
+        if spec.contains(['.', '/']) { loader.file(path) } else { loader.shipped(spec) }?;
+    }
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let checked = check::check(Spec { name, sources: loader.sources, ..Spec::default() }, &loader.files)?;
+    if is_rec { rec::load(checked, path, read) } else { Ok(checked) }
 }
 
 struct Loader<'a> {
@@ -66,7 +75,7 @@ impl Loader<'_> {
             return Ok(());
         }
         if self.started.len() == MAX_FILES {
-            return Err(Error::new(format!("a spec can be made of at most {MAX_FILES} files")));
+            return Err(too_many_files());
         }
         self.started.push(path.to_owned());
         let parsed = parse_file(&source.text, self.sources.len());
