@@ -40,6 +40,10 @@ pub struct Spec {
     pub options: Vec<Setting>,
     /// Where each rule stands, by [`Rule::id`].
     pub rule_spans: Vec<Span>,
+    /// The rules that start with `else`, in ascending order.
+    pub fallbacks: Vec<usize>,
+    /// The first rule of each body of an `.adt` spec, in ascending order.
+    pub bodies: Vec<usize>,
     /// The sort under test: the last `spec` of the file.
     pub main: SortId,
     /// The functions and variants that can be named without their sort.

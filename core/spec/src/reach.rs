@@ -49,6 +49,17 @@ impl Spec {
         &function.rules[..if function.native { 0 } else { total.map_or(function.rules.len(), |at| at + 1) }]
     }
 
+    /// Whether the rule `earlier` stands in a child's body, and so overrides `rule`.
+    pub fn overrides(&self, earlier: usize, rule: usize) -> bool {
+        let body = |rule| self.bodies.partition_point(|&first| first <= rule);
+        body(earlier) < body(rule)
+    }
+
+    /// Whether `rule` is meant to apply only where `earlier`, a rule of the same function, does not.
+    pub fn yields_to(&self, rule: usize, earlier: usize) -> bool {
+        earlier < rule && (self.fallbacks.binary_search(&rule).is_ok() || self.overrides(earlier, rule))
+    }
+
     /// Whether a rule applies to all arguments.
     pub fn always_applies<R>(&self, rule: &Rule<R>) -> bool {
         !rule

@@ -16,6 +16,7 @@ pub(crate) fn check(mut spec: Spec, files: &[File]) -> Result<Spec, Error> {
     let mut problems = Vec::new();
     // A child's rules are tried before its parents'.
     for layer in layers.iter().rev() {
+        spec.bodies.push(spec.rule_spans.len());
         for rule in &layer.body.rules {
             problems.extend(rule::add(&mut spec, layer, rule).err());
         }

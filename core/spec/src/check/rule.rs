@@ -67,6 +67,7 @@ pub(super) fn add(spec: &mut Spec, layer: &Layer, decl: &RuleDecl) -> Parsed<()>
 
     let (id, variables) = (spec.rule_spans.len(), checker.variables.len());
     spec.rule_spans.push(decl.span);
+    spec.fallbacks.extend(decl.fallback.then_some(id));
     let function = &mut spec.functions[head];
     function.judged |= judged;
     match right {

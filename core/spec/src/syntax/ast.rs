@@ -63,6 +63,8 @@ pub(crate) struct FnDecl {
 
 #[derive(Debug)]
 pub(crate) struct RuleDecl {
+    /// It starts with `else`.
+    pub fallback: bool,
     pub left: Expr,
     pub right: Result<Expr, Guard>,
     /// Each is a pattern and a term, or just a term that must be true.

@@ -129,7 +129,7 @@ impl Tokens<'_> {
     }
 
     fn rule(&mut self) -> Parsed<RuleDecl> {
-        let left = self.expr()?;
+        let (fallback, left) = (self.eat("else"), self.expr()?);
         let right = match Guard::ALL.into_iter().find(|guard| self.eat(guard.keyword())) {
             Some(guard) => Err(guard),
             None if self.eat("=") => Ok(self.expr()?),
@@ -140,7 +140,7 @@ impl Tokens<'_> {
             let first = self.expr()?;
             conditions.push(if self.eat("=") { (Some(first), self.expr()?) } else { (None, first) });
         }
-        Ok(RuleDecl { span: self.since(left.span), left, right, conditions })
+        Ok(RuleDecl { span: self.since(left.span), fallback, left, right, conditions })
     }
 }
 
