@@ -120,7 +120,7 @@ impl<'a> Findings<'a> {
         let saved =
             saved.inspect_err(|_| tell(format_args!("{}\n\n{}", report.explain(&[]), report.case_text())))?;
         let text = |path: &Path| path.display().to_string();
-        let replay = shlex::try_join(["adtfuzz", "replay", &text(self.adapter.path()), &text(&saved.case)])?;
+        let replay = self.adapter.command("replay", &saved.case)?;
         let explanation = report.explain(&[("test", text(&saved.test)), ("replay", replay)]);
         if self.json {
             tell(explanation)

@@ -76,12 +76,9 @@ impl<'t> Sandbox<'t> {
         };
         // If this fails the worker is dead, which receiving will show.
         _ = worker.link.send(&(request, self.hang_limit));
-        while platform::first_readable(&[&worker], Duration::from_millis(100)).is_none() {
-            worker.watch(&self.journal, self.hang_limit);
-        }
-        let Some(outcome) = worker.link.receive::<Outcome>() else {
-            let failure = worker.cause_of_death(self.target, &self.journal)?;
-            return Ok(Outcome { verdict: Verdict::Fail(Box::new(failure)), skipped: 0 });
+        let outcome: Outcome = match worker.answer(self.target, &self.journal, self.hang_limit)? {
+            Ok(outcome) => outcome,
+            Err(failure) => return Ok(Outcome { verdict: Verdict::Fail(failure), skipped: 0 }),
         };
         // A worker leaves the objects of a failed case undropped, so it does not stay for long.
         let damaged = matches!(&outcome.verdict, Verdict::Fail(failure) if failure.kind == Kind::Crash || self.journal.get(crate::oracle::Count::Pulse) > 1 << 21);

@@ -7,10 +7,12 @@ use std::os::unix::process::ExitStatusExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::oracle::{Count, Failure, Journal, Kind};
+use super::HANG_LIMIT;
+use crate::oracle::{Count, Failure, Journal, Kind, Verdict};
 use crate::platform::{self, Child};
 use crate::target::Target;
 
@@ -18,6 +20,7 @@ use crate::target::Target;
 const WAIT_FACTOR: u32 = 5;
 /// A worker that makes no call for this long is stuck in our own code.
 const MAX_IDLE: Duration = Duration::from_secs(120);
+const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 const LOG_TAIL: u64 = 16 << 10;
 
 /// One end of a pair of pipes.
@@ -96,9 +99,30 @@ impl Worker {
         }
     }
 
+    /// Waits for the one verdict that the worker sends, or for its death, and ends it.
+    pub fn verdict(mut self, target: &Target, journal: &Journal) -> Result<Verdict> {
+        self.answer(target, journal, HANG_LIMIT).map(|answer| answer.unwrap_or_else(Verdict::Fail))
+    }
+
+    /// Waits for the worker's next message, or gives the failure of which it died.
+    pub fn answer<T: DeserializeOwned>(
+        &mut self,
+        target: &Target,
+        journal: &Journal,
+        hang_limit: Duration,
+    ) -> Result<Result<T, Box<Failure>>> {
+        while platform::first_readable(&[self], WATCH_INTERVAL).is_none() {
+            self.watch(journal, hang_limit);
+        }
+        match self.link.receive() {
+            Some(message) => Ok(Ok(message)),
+            None => Ok(Err(Box::new(self.cause_of_death(target, journal)?))),
+        }
+    }
+
     /// What killed a worker that has closed its pipe. If the implementation was not running, it
     /// may still have corrupted memory, so the last call is blamed and a replay must confirm it.
-    pub fn cause_of_death(mut self, target: &Target, journal: &Journal) -> Result<Failure> {
+    pub fn cause_of_death(&mut self, target: &Target, journal: &Journal) -> Result<Failure> {
         let status = self.child.wait();
         let mut log = Vec::new();
         let written = self.log.stream_position()?;
@@ -120,8 +144,21 @@ impl Worker {
             (Some(platform::EXIT_MEMORY), _) => {
                 (Kind::Crash, format!("it takes more than {} GiB", platform::MEMORY_LIMIT >> 30))
             }
-            _ => (Kind::Crash, status.to_string()),
+            _ => (Kind::Crash, last_words(&message).unwrap_or_else(|| status.to_string())),
         };
         Ok(Failure { place, message, ..Failure::new(kind, last.index) })
+    }
+}
+
+/// How a process died, where the runtime or a sanitizer has said so, without what varies from run to run.
+fn last_words(log: &str) -> Option<String> {
+    let summary = log
+        .lines()
+        .filter_map(|line| line.strip_prefix("SUMMARY: "))
+        .find(|line| line.contains("Sanitizer: "));
+    match summary {
+        _ if log.contains("has overflowed its stack") => Some("it overflows its stack".to_owned()),
+        Some(summary) => Some(summary.split_whitespace().take(2).join(" ")),
+        None => log.contains("memory allocation of ").then(|| "an allocation fails".to_owned()),
     }
 }

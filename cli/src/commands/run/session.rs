@@ -1,3 +1,5 @@
+//! One run: its workers, and what becomes of their failures.
+
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,85 +12,19 @@ use adtfuzz_engine::platform;
 use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
 use adtfuzz_engine::shrink::{Signature, Standing, minimize};
 use adtfuzz_engine::target::Target;
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::replay::inputs_in;
-use crate::adapter::{self, AdapterArgs};
+use super::Run;
+use crate::commands::replay::inputs_in;
 use crate::findings::Findings;
 use crate::fuzzer::Job;
 use crate::progress::{Progress, short, tell};
 
 const POLL: Duration = Duration::from_millis(100);
 
-/// Search for a disagreement with the spec, minimize it and save it
-#[derive(clap::Args)]
-#[command(after_help = "Example: adtfuzz run ordmap --time 60 --skip range,nth_back")]
-pub struct Run {
-    #[command(flatten)]
-    adapter: AdapterArgs,
-    /// Stop after this long, building excluded [default: at the first finding, or at Ctrl-C]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    time: Option<Duration>,
-    /// With one job and the same corpus, a seed repeats a run [default: random]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// How many workers search at once
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: u16,
-    /// Go on after a finding, and pass over those like it
-    #[arg(long)]
-    keep_going: bool,
-    /// Make only single calls with small arguments
-    #[arg(long)]
-    no_bursts: bool,
-    /// Print one JSON object on standard output
-    #[arg(long)]
-    json: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
-}
-
-impl Run {
-    pub fn execute(self) -> Result<ExitCode> {
-        let library = self.adapter.library()?;
-        let target = self.adapter.load_library(&library)?;
-        if !adapter::is_instrumented(&library)? {
-            tell(
-                "WARNING: this library reports no coverage, so the search is blind to its code; pass the adapter's folder to have it built with coverage",
-            );
-        }
-        let corpus = self.adapter.data_folder().join("corpus");
-        std::fs::create_dir_all(&corpus).with_context(|| format!("cannot create {}", corpus.display()))?;
-        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        tell(format_args!("testing against {} with seed {seed}", target.spec.name));
-        platform::catch_interrupts();
-
-        // libFuzzer's callbacks need these for as long as the process lives.
-        let target: &'static Target = Box::leak(Box::new(target));
-        let journals = (0..self.jobs).map(|_| &*Box::leak(Box::new(Journal::new(target)))).collect();
-        let (findings, seeds) = (Findings::new(&self.adapter, self.json), fastrand::Rng::with_seed(seed));
-        let mut session = Session {
-            options: &self,
-            target,
-            journals,
-            corpus,
-            seeds,
-            findings,
-            known: Vec::new(),
-            fatal: Vec::new(),
-            progress: Progress::new(),
-        };
-        session.replay_saved()?;
-        session.search()?;
-        session.finish(seed)
-    }
-}
-
-struct Session<'a> {
+pub struct Session<'a> {
     options: &'a Run,
     target: &'static Target,
     /// One for each job.
@@ -102,7 +38,26 @@ struct Session<'a> {
     progress: Progress,
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    pub fn new(options: &'a Run, target: Target, corpus: PathBuf, seed: u64) -> Self {
+        // libFuzzer's callbacks need these for as long as the process lives.
+        let target: &'static Target = Box::leak(Box::new(target));
+        let journals = (0..options.jobs).map(|_| &*Box::leak(Box::new(Journal::new(target)))).collect();
+        let (findings, seeds) =
+            (Findings::new(&options.adapter, options.json), fastrand::Rng::with_seed(seed));
+        Session {
+            options,
+            target,
+            journals,
+            corpus,
+            seeds,
+            findings,
+            known: Vec::new(),
+            fatal: Vec::new(),
+            progress: Progress::new(),
+        }
+    }
+
     fn is_over(&self) -> bool {
         self.findings.count() > 0 && !self.options.keep_going
             || self.time_left().is_zero()
@@ -114,7 +69,7 @@ impl Session<'_> {
     }
 
     /// A bug that was found before is found again at once, unless it needs something that is skipped.
-    fn replay_saved(&mut self) -> Result<()> {
+    pub fn replay_saved(&mut self) -> Result<()> {
         let (folder, mut sandbox) = (self.findings.folder(), Sandbox::new(self.target));
         for path in if folder.is_dir() { inputs_in(&folder)? } else { Vec::new() } {
             if self.is_over() {
@@ -140,7 +95,7 @@ impl Session<'_> {
         Worker::start(journal, |link| job.work(link))
     }
 
-    fn search(&mut self) -> Result<()> {
+    pub fn search(&mut self) -> Result<()> {
         let mut workers: Vec<Option<Worker>> = self.journals.iter().map(|_| None).collect();
         while !self.is_over() {
             for (job, worker) in workers.iter_mut().enumerate().filter(|(_, worker)| worker.is_none()) {
@@ -190,13 +145,9 @@ impl Session<'_> {
     }
 
     /// Ends a worker that has sent its verdict, or has died.
-    fn hear_from(&mut self, job: usize, mut worker: Worker) -> Result<()> {
+    fn hear_from(&mut self, job: usize, worker: Worker) -> Result<()> {
         let (target, journal) = (self.target, self.journals[job]);
-        let verdict = worker.link.receive::<Verdict>();
-        let verdict = verdict.map_or_else(
-            move || worker.cause_of_death(target, journal).map(|failure| Verdict::Fail(failure.into())),
-            Ok,
-        )?;
+        let verdict = worker.verdict(target, journal)?;
         let (instance, words) = journal.case();
         match verdict {
             Verdict::Pass => Ok(()),
@@ -226,7 +177,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn finish(self, seed: u64) -> Result<ExitCode> {
+    pub fn finish(self, seed: u64) -> Result<ExitCode> {
         let Session { target, journals, findings, progress, .. } = self;
         drop(progress);
         let total =
