@@ -24,6 +24,8 @@ pub const MAP: SortId = 2;
 pub const MAX_PARAMS: usize = 4;
 /// The most options that a spec can have.
 pub const MAX_OPTIONS: usize = 64;
+/// The most integer types with a name or bounds that a spec can have.
+pub const MAX_INTEGERS: usize = 1024;
 
 /// A spec with everything that it imports.
 #[derive(Debug, Default)]
@@ -38,6 +40,8 @@ pub struct Spec {
     pub functions: Vec<Function>,
     /// Every option.
     pub options: Vec<Setting>,
+    /// Every integer type with a name or bounds.
+    pub integers: Vec<Integer>,
     /// Where each rule stands, by [`Rule::id`].
     pub rule_spans: Vec<Span>,
     /// The rules that start with `else`, in ascending order.
@@ -109,6 +113,21 @@ pub enum IntKind {
     Count,
     /// A Unicode scalar value.
     Char,
+    /// An index into [`Spec::integers`].
+    Named(u16),
+}
+
+/// An integer type that a spec declares.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Integer {
+    /// Its name, or else its range.
+    pub name: String,
+    /// The least argument. If it is negative, the type's words have a sign.
+    pub min: i64,
+    /// The greatest argument.
+    pub max: u64,
+    /// Its values number things that only the implementation can make.
+    pub is_handle: bool,
 }
 
 /// A sort with its arguments.
@@ -177,6 +196,13 @@ pub enum Mode {
     Mutable,
 }
 
+impl Mode {
+    /// What stands before a type or a value that is passed so.
+    pub fn prefix(self) -> &'static str {
+        ["", "&", "&mut "][self as usize]
+    }
+}
+
 /// A function's parameter.
 #[derive(Debug, Clone)]
 pub struct Param {
@@ -225,6 +251,12 @@ pub struct Function {
     pub native: bool,
     /// Its rules see the implementation's result, as one more argument.
     pub judged: bool,
+    /// Its rules need not cover every call; a second implementation judges the others.
+    pub open: bool,
+    /// It is open, and correct implementations may differ in its result.
+    pub free: bool,
+    /// The fixture, among [`Spec::options`], whose new value its result is.
+    pub sets: Option<usize>,
     /// The rules that give its value.
     pub rules: Vec<Rule<Term>>,
     /// The rules that say when it has none.
@@ -428,6 +460,7 @@ impl Spec {
         let arguments = ty.arguments().iter().map(|ty| self.show_type(ty, generics)).join(", ");
         match ty {
             Type::Bool => "Bool".to_owned(),
+            Type::Int(IntKind::Named(index)) => self.integers[usize::from(*index)].name.clone(),
             Type::Int(kind) => format!("{kind:?}"),
             Type::Param(index) => generics[*index].clone(),
             Type::Tuple(_) => format!("({arguments})"),
@@ -443,7 +476,7 @@ impl Spec {
         let show =
             |ty| if self.is_subject(ty) { "Self".to_owned() } else { self.show_type(ty, &function.generics) };
         let mut params = function.params.iter().map(|Param { name, mode, ty }| {
-            let mode = ["", "&", "&mut "][*mode as usize];
+            let mode = mode.prefix();
             if name == "self" { format!("{mode}self") } else { format!("{name}: {mode}{}", show(ty)) }
         });
         let result = if function.result == Type::UNIT {

@@ -110,3 +110,52 @@ fn deep_nesting_is_refused_at_the_limit_and_works_below_it() {
         assert!(value(STACK, &term).contains("nested more than 500"));
     }
 }
+
+const BOOK: &str = "type Price = 1..=1000;\ntype Id = Nat;\nenum Side { Buy, Sell }\nenum Refusal { Sell, Short { need: -5..5 } }\nstruct Fill { id: Id, price: Price }\nspec Book {\n    fn decode(bytes: Bytes) -> Result<Self, Refusal>;\n    fn add(&mut self, side: Side, price: Price) -> Seq<Fill>;\n    fn len(&self) -> Nat;\n    fn is_empty(&self) -> Bool;\n    b.is_empty() = b.len() == 0;\n}\n";
+
+#[test]
+fn records_have_fields_and_two_enums_may_share_a_variant() {
+    assert_eq!(value(BOOK, "[f.price for f in [Fill(1, 20), Fill(2, 30)] if f.id > 1]"), "[30]");
+    assert_eq!(value(BOOK, "(Sell > Buy, Refusal::Sell < Short(-1))"), "(true, true)");
+}
+
+#[test]
+fn only_a_mark_or_the_lack_of_constructors_opens_an_operation() {
+    let open = |text: &str| {
+        let spec = load_text("s.adt", text).unwrap();
+        let functions = spec.operations().into_iter().map(|id| &spec.functions[id]);
+        functions.filter(|function| function.open).map(|function| function.name.clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(open(BOOK), ["decode", "add", "len", "is_empty"]);
+    assert_eq!(
+        open(&STACK.replace("-> Int;", "-> Int; open fn sort(&mut self); fn forgotten(&self);")),
+        ["sort"]
+    );
+}
+
+#[test]
+fn errors_in_domain_values_name_the_line_and_the_cause() {
+    let doubling: String = (0..40).map(|n| format!("type A{} = (A{n}, A{n}); ", n + 1)).collect();
+    for (old, new, line, cause) in [
+        ("1..=1000", "1..1", 1, "this range is empty"),
+        ("1..=1000", "-1..=0xffff_ffff_ffff_ffff", 1, "must fit in 64 bits"),
+        ("type Id", "type Side", 2, "already a sort named `Side`"),
+        ("type Id", &format!("type A0 = Bool; {doubling} type Id"), 2, "at most 200 parts"),
+        ("id: Id", "id: Idd", 5, "did you mean `Id`?"),
+        ("price: Price }", "id: Price }", 5, "declared twice"),
+        ("Result<Self, Refusal>", "Result<Refusal, Self>", 7, "neither `Self` nor observable"),
+        ("-> Nat;", "-> Nat; fn tick() sets now;", 9, "no fixture `now`"),
+        ("-> Nat;", "-> Nat; fixture now = 0; fn tick(&self) sets now;", 9, "takes no object"),
+        ("-> Nat;", "-> Nat; hidden open fn half(&self);", 9, "cannot be open"),
+        ("-> Nat;", "-> Nat; hidden fn read_back() -> Self;", 9, "no constructor"),
+        (
+            "-> Nat;",
+            "-> Nat; hidden constructor fn read_back(size: Nat) -> Self;",
+            9,
+            "no operation `fn size(&self) -> Nat`",
+        ),
+    ] {
+        let message = value(&BOOK.replacen(old, new, 1), "1");
+        assert!(message.contains(&format!("s.adt:{line}:")) && message.contains(cause), "{message}");
+    }
+}

@@ -129,7 +129,7 @@ impl Oracle<'_> {
                 self.traffic += 4;
                 return Ok(false);
             }
-            Status::Rejected | Status::Exhausted | Status::Stuck => {
+            Status::Open | Status::Rejected | Status::Exhausted | Status::Stuck => {
                 return Err(self.reference_stopped(binding, status));
             }
         }

@@ -3,7 +3,7 @@
 use adtfuzz_spec::ir::Mode;
 use itertools::Itertools;
 
-use super::literal::{borrow, operand};
+use super::literal::operand;
 
 /// Methods that traits give a value, and that would hide the ones which a reference has.
 const BY_VALUE_METHODS: [&str; 6] = ["into_iter", "into", "try_into", "min", "max", "clamp"];
@@ -19,7 +19,7 @@ pub enum Argument {
 impl Argument {
     fn whole(&self) -> String {
         match self {
-            Argument::Object(name, mode) => format!("{}{name}", borrow(*mode)),
+            Argument::Object(name, mode) => format!("{}{name}", mode.prefix()),
             Argument::Data { typed, .. } => typed.clone(),
         }
     }

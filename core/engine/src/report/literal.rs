@@ -1,7 +1,6 @@
 //! Values as Rust expressions.
 
 use adtfuzz_adapter::string_for;
-use adtfuzz_spec::ir::Mode;
 use itertools::Itertools;
 
 use crate::case::{Number, Run, Value, field_shapes};
@@ -73,12 +72,8 @@ pub fn rust_type(shape: &Shape) -> String {
             format!("Option<{}>", rust_type(&variants[1].fields[0]))
         }
         Shape::Choice(..) => "_".to_owned(),
-        Shape::Reference(mode, shape) => format!("{}{}", borrow(*mode), rust_type(shape)),
+        Shape::Reference(mode, shape) => format!("{}{}", mode.prefix(), rust_type(shape)),
     }
-}
-
-pub fn borrow(mode: Mode) -> &'static str {
-    ["", "&", "&mut "][mode as usize]
 }
 
 /// `text`, in parentheses unless it can stand before a `.` or after a `&` as it is.
@@ -108,7 +103,7 @@ impl Literals<'_> {
         };
         match (value, shape) {
             (_, Shape::Reference(mode, shape)) => {
-                format!("{}{}", borrow(*mode), operand(&self.value(value, shape)))
+                format!("{}{}", mode.prefix(), operand(&self.value(value, shape)))
             }
             (Value::Number(number), Shape::Scalar(scalar)) => self.scalar(*number, scalar),
             (Value::List(runs), Shape::List(ListForm::Text, item)) => self.text(runs, item),

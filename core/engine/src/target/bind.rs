@@ -199,11 +199,7 @@ fn fit_signature(
             ("&mut Self", Mode::Shared | Mode::Mutable) => Mode::Mutable,
             ("&Self", Mode::Shared) => Mode::Shared,
             (_, mode) => {
-                return Err(format!(
-                    "`{}` must be `{}Subject`",
-                    name.text,
-                    ["", "&", "&mut "][mode as usize]
-                ));
+                return Err(format!("`{}` must be `{}Subject`", name.text, mode.prefix()));
             }
         };
         if binding.fields.iter().any(|field| field.width() != Some(1)) {

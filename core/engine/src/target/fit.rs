@@ -17,7 +17,8 @@ pub(super) fn show(rust: &TypeExpr) -> String {
             (name, _) => format!("{name}<{}>", arguments.iter().map(show).join(", ")),
         },
         TypeExpr::Tuple(fields) => format!("({})", fields.iter().map(show).join(", ")),
-        TypeExpr::Reference(mode, rust, _) => format!("{}{}", ["", "&", "&mut "][*mode as usize], show(rust)),
+        TypeExpr::Reference(mode, rust, _) => format!("{}{}", mode.prefix(), show(rust)),
+        TypeExpr::Range(min, max, _) => format!("{min}..={max}"),
     }
 }
 
@@ -72,7 +73,7 @@ impl Fitter<'_> {
                     types.iter().zip(fields).map(|(ty, rust)| self.fit(ty, rust)).try_collect()?,
                 ));
             }
-            (_, TypeExpr::Tuple(_)) => return Err(misfit()),
+            (_, TypeExpr::Tuple(_) | TypeExpr::Range(..)) => return Err(misfit()),
             (_, TypeExpr::Named(name, arguments)) => (name.text.as_str(), &arguments[..]),
         };
         let scalar = |role, (min, max): (i64, u64)| Scalar { role, rust: show(rust), min, max };

@@ -46,9 +46,11 @@ let rule = cx.rule; let size: i128 = {size}; cx.sizes[slot % SLOTS] = size as u6
         let contents = self.optional_entry("contents", contents);
         let calls = self.constructor_calls().then(|| format!("emit_calls(cx, {slot});"));
         let calls = self.optional_entry("constructor_calls", calls);
+        let read_back = self.spec.read_back().map(|id| self.operation(id));
+        let read_back = self.optional_entry("read_back", read_back);
         self.source += &format!(
             "extern \"C\" fn step(index: usize) -> Step {{ match index {{ {arms}_ => discard }} }}
-pub static TABLE: Table = Table {{ open: open::<Subject>, close: close::<Subject>, discard: {discard}, contents: {contents}, constructor_calls: {calls}, has_size: {has_size}, step }};\n"
+pub static TABLE: Table = Table {{ open: open::<Subject>, close: close::<Subject>, discard: {discard}, contents: {contents}, constructor_calls: {calls}, read_back: {read_back}, has_size: {has_size}, step }};\n"
         );
     }
 
@@ -73,8 +75,8 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
     fn observer(&self, name: &str) -> Option<FnId> {
         let id = *self.spec.subject().scope.get(name)?;
         let function = &self.spec.functions[id];
-        let reads_self = matches!(&function.params[..], [Param { mode: Mode::Shared, ty, .. }] if self.spec.is_subject(ty));
-        (reads_self
+        (self.spec.reads_only_self(function)
+            && !function.open
             && !function.judged
             && !function.rules.is_empty()
             && function.generics.len() == self.params.len())
@@ -125,6 +127,9 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
                 "let status = g{id}::<{types}>(cx, {views}); if status != Status::Done {{ return status; }}\n"
             );
         }
+        if let Some(covers) = spec.covers(id) {
+            body += &format!("if !{} {{ return Status::Open; }}\n", self.call(covers, &views));
+        }
         if function.judged {
             body += "if cx.actual.is_null() { return Status::NeedsResult; }\n";
             body += &format!("w = Words(cx.actual); let actual = {};\n", self.read(&function.result));
@@ -132,20 +137,40 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
         }
         if function.result != Type::UNIT {
             outputs.push("result".to_owned());
-            stores += if spec.is_subject(&function.result) {
-                "store(cx, objects, cx.destination, result);"
-            } else {
-                "result.emit(cx);"
-            };
+            stores += &self.finish(function);
         }
         format!("{body}{takes}let ({}) = {};\n{stores}", outputs.join(", "), self.call(id, &arguments))
+    }
+
+    /// Statements that put `result` where it belongs.
+    fn finish(&self, function: &Function) -> String {
+        let store = "store(cx, objects, cx.destination, result);";
+        match (&function.result, function.sets) {
+            (_, Some(fixture)) => format!(
+                "cx.options[{fixture}] = u64::try_from(result).unwrap_or_else(|_| cx.fail(Status::Exhausted, \"\"));"
+            ),
+            (ty, _) if self.spec.is_subject(ty) => store.to_owned(),
+            (ty @ Type::Sort(sort, _), _) if self.spec.attempt(ty).is_some() => {
+                let arm = |(tag, &id): (usize, &FnId)| {
+                    let (field, then) = match &self.spec.functions[id].params[..] {
+                        [] => ("", ""),
+                        [Param { ty: Type::Param(0), .. }] => ("result", store),
+                        _ => ("error", "error.emit(cx);"),
+                    };
+                    format!("{} => {{ cx.emit({tag}); {then} }} ", variant(self.spec, id, field))
+                };
+                let arms = self.spec.sorts[*sort].constructors.iter().enumerate().map(arm).join("");
+                format!("match result {{ {arms}_ => {{}} }}")
+            }
+            _ => "result.emit(cx);".to_owned(),
+        }
     }
 
     /// An expression that reads a value of an observable type from `w`.
     fn read(&mut self, ty: &Type) -> String {
         match ty {
             Type::Bool => "w.word() != 0".to_owned(),
-            Type::Int(IntKind::Int) => "w.word() as i64 as i128".to_owned(),
+            Type::Int(kind) if self.spec.bounds(*kind).0 < 0 => "w.word() as i64 as i128".to_owned(),
             Type::Int(_) => "w.word() as i128".to_owned(),
             Type::Param(index) => format!("T{index}::from_word(cx, w.word())"),
             Type::Tuple(fields) => format!("({})", fields.iter().map(|field| self.read(field)).join(", ")),

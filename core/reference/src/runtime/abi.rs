@@ -21,6 +21,8 @@ pub enum Status {
     Undefined,
     /// The call is too large for a search. Nothing has changed.
     Costly,
+    /// The operation is open, and no rule applies. Nothing has changed.
+    Open,
     /// The spec judges the result: call again with `actual` set. Nothing has changed.
     NeedsResult,
     /// No rule allows `actual`. The objects are lost.
@@ -95,6 +97,8 @@ pub struct Table {
     /// Gives the normal form as calls, each a function's number and its arguments other than the
     /// object, if the constructors are operations.
     pub constructor_calls: Option<Step>,
+    /// Fills the slot `destination` by `Spec::read_back`, from what the observers gave.
+    pub read_back: Option<Step>,
     /// Whether the spec tells its objects' sizes. If not, all are 0.
     pub has_size: bool,
     /// One step for each of `Spec::operations`.

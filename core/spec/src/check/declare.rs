@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::types::{TypeScope, Types};
 use crate::ir::*;
 use crate::syntax::Parsed;
 use crate::syntax::ast::{Body, File, FnDecl, Name, SortDecl, TypeExpr};
-
-const BUILT_IN: [&str; 11] =
-    ["Self", "Bool", "Int", "Nat", "Index", "Count", "Char", "Text", "Iter", "Unordered", "Members"];
 
 /// One body of rules, and the names that it sees. A parent's rules keep the parent's names.
 pub(super) struct Layer<'a> {
@@ -18,19 +16,11 @@ pub(super) struct Layer<'a> {
     pub body: &'a Body,
 }
 
-/// What `Self` and the parameters mean in one body.
-#[derive(Clone, Default)]
-struct TypeScope {
-    sort: Option<SortId>,
-    params: Vec<(String, Type)>,
-}
-
 pub(super) fn declare<'a>(spec: &mut Spec, files: &'a [File]) -> Parsed<Vec<Layer<'a>>> {
     let decls: Vec<&SortDecl> = files.iter().flat_map(|file| &file.sorts).collect();
+    let mut types = Types::default();
     for SortDecl { name, params, observable, .. } in &decls {
-        if BUILT_IN.contains(&name.text.as_str()) || spec.sorts.iter().any(|sort| sort.name == name.text) {
-            return Err(name.span.problem(format!("there is already a sort named `{}`", name.text)));
-        }
+        types.check_unused(&spec.sorts, name)?;
         if params.len() > MAX_PARAMS {
             return Err(name.span.problem(format!("a sort can have at most {MAX_PARAMS} parameters")));
         }
@@ -43,13 +33,17 @@ pub(super) fn declare<'a>(spec: &mut Spec, files: &'a [File]) -> Parsed<Vec<Laye
             scope: BTreeMap::new(),
         });
     }
-    let mut declarer = Declarer { spec, decls: &decls, layers: Vec::new() };
+    for (name, ty) in files.iter().flat_map(|file| &file.aliases) {
+        types.alias(&spec.sorts, name, ty)?;
+    }
+    let mut declarer = Declarer { spec, decls: &decls, layers: Vec::new(), types, fixtures: Vec::new() };
     for file in files {
         declarer.body(&file.body, &TypeScope::default())?;
     }
     for (sort, decl) in decls.iter().enumerate() {
         declarer.inherit(sort, sort, (0..decl.params.len()).map(Type::Param).collect(), &mut Vec::new())?;
     }
+    declarer.spec.integers = declarer.types.integers.into_inner();
     Ok(declarer.layers)
 }
 
@@ -57,6 +51,8 @@ struct Declarer<'a, 'b> {
     spec: &'b mut Spec,
     decls: &'b [&'a SortDecl],
     layers: Vec<Layer<'a>>,
+    types: Types,
+    fixtures: Vec<&'a String>,
 }
 
 impl<'a> Declarer<'a, '_> {
@@ -124,6 +120,7 @@ impl<'a> Declarer<'a, '_> {
         for (name, default) in &body.options {
             self.option(name, *default)?;
         }
+        self.fixtures.extend(&body.fixtures);
         let first = self.spec.functions.len();
         for decl in &body.functions {
             let (name, id) = (&decl.name, self.spec.functions.len());
@@ -131,10 +128,12 @@ impl<'a> Declarer<'a, '_> {
             self.spec.functions.push(function);
             let shadowed = self.scope(sort).insert(name.text.clone(), id);
             let variant = decl.constructor && sort.is_some_and(|sort| self.spec.sorts[sort].observable);
-            if shadowed.is_some_and(|old| old >= first || sort.is_none())
-                || variant && self.spec.globals.insert(name.text.clone(), id).is_some()
-            {
+            if shadowed.is_some_and(|old| old >= first || sort.is_none()) {
                 return Err(name.span.problem(format!("`{}` is declared twice", name.text)));
+            }
+            // Of two variants with one name, the later is written with its sort.
+            if variant {
+                self.spec.globals.entry(name.text.clone()).or_insert(id);
             }
             if let Some(sort) = sort.filter(|_| decl.constructor) {
                 self.spec.sorts[sort].constructors.push(id);
@@ -178,6 +177,7 @@ impl<'a> Declarer<'a, '_> {
             Ok(Param { name: name.text.clone(), mode, ty: self.resolve(ty, &types)? })
         };
         let (listing, result) = match &decl.result {
+            None if decl.sets.is_some() => (Listing::Ordered, Type::Int(IntKind::Nat)),
             None => (Listing::Ordered, Type::UNIT),
             Some(TypeExpr::Named(name, arguments)) if name.text == "Unordered" => (
                 Listing::Unordered,
@@ -200,6 +200,9 @@ impl<'a> Declarer<'a, '_> {
             constructor: decl.constructor,
             native: decl.native,
             judged: false,
+            open: decl.open || decl.free,
+            free: decl.free,
+            sets: decl.sets.as_ref().map(|name| self.fixture(name)).transpose()?,
             rules: Vec::new(),
             guards: Vec::new(),
         };
@@ -209,65 +212,31 @@ impl<'a> Declarer<'a, '_> {
                 .span
                 .problem("a constructor gives `Self` and nothing else, and has no generics of its own"));
         }
+        if function.open && (decl.hidden || decl.constructor || decl.sets.is_some()) {
+            return Err(function
+                .span
+                .problem("a helper, a constructor or a function that sets a fixture cannot be open"));
+        }
         if decl.native && function.span.file != 0 {
             return Err(function.span.problem("only the prelude has native functions"));
         }
         Ok(function)
     }
 
+    /// The option that `name` is, if that is a fixture.
+    fn fixture(&self, name: &Name) -> Parsed<usize> {
+        let index = self.spec.options.iter().position(|option| option.name == name.text);
+        index.filter(|_| self.fixtures.contains(&&name.text)).ok_or_else(|| {
+            let problem = name.span.problem(format!("there is no fixture `{}`", name.text));
+            problem.help(format!("declare it as `fixture {} = 0;`", name.text))
+        })
+    }
+
     fn resolve(&self, ty: &TypeExpr, scope: &TypeScope) -> Parsed<Type> {
-        match ty {
-            TypeExpr::Named(name, arguments) => self.named(name, arguments, scope),
-            TypeExpr::Tuple(items) => {
-                Ok(Type::Tuple(items.iter().map(|ty| self.resolve(ty, scope)).try_collect()?))
-            }
-            TypeExpr::Reference(_, _, span) => Err(span
-                .problem("only a whole parameter can be a reference")
-                .help("a spec's results are values: leave out the `&`")),
-        }
+        self.types.resolve(&self.spec.sorts, ty, scope)
     }
 
     fn named(&self, name: &Name, arguments: &[TypeExpr], scope: &TypeScope) -> Parsed<Type> {
-        let arguments: Vec<Type> = arguments.iter().map(|ty| self.resolve(ty, scope)).try_collect()?;
-        let sorts = &self.spec.sorts;
-        let param = scope.params.iter().rfind(|param| param.0 == name.text);
-        let (arity, ty) = match (name.text.as_str(), param, scope.sort) {
-            (_, Some((_, ty)), _) => (0, ty.clone()),
-            ("Self", _, Some(sort)) => {
-                (0, Type::Sort(sort, (0..sorts[sort].params.len()).map(Type::Param).collect()))
-            }
-            ("Bool" | "bool", ..) => (0, Type::Bool),
-            ("Int", ..) => (0, Type::INT),
-            ("Nat", ..) => (0, Type::Int(IntKind::Nat)),
-            ("Index", ..) => (0, Type::Int(IntKind::Index)),
-            ("Count", ..) => (0, Type::Int(IntKind::Count)),
-            ("Char", ..) => (0, Type::Int(IntKind::Char)),
-            ("Text", ..) => (0, Type::Sort(SEQ, vec![Type::Int(IntKind::Char)])),
-            ("Iter", ..) => (1, Type::Sort(SEQ, arguments.clone())),
-            ("Unordered" | "Members", ..) => {
-                return Err(name
-                    .span
-                    .problem(format!("`{}` can only be a function's whole result", name.text)));
-            }
-            (text, ..) => match sorts.iter().position(|sort| sort.name == text) {
-                Some(sort) => (sorts[sort].params.len(), Type::Sort(sort, arguments.clone())),
-                None => {
-                    let known =
-                        sorts.iter().map(|sort| &sort.name).chain(scope.params.iter().map(|param| &param.0));
-                    return Err(name
-                        .span
-                        .problem(format!("unknown sort `{text}`"))
-                        .near(text, known.map(String::as_str).chain(BUILT_IN)));
-                }
-            },
-        };
-        if arguments.len() != arity {
-            return Err(name.span.problem(format!(
-                "`{}` takes {arity} type argument(s), not {}",
-                name.text,
-                arguments.len()
-            )));
-        }
-        Ok(ty)
+        self.types.named(&self.spec.sorts, name, arguments, scope)
     }
 }

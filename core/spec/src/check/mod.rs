@@ -2,8 +2,10 @@
 
 mod declare;
 mod interface;
+mod open;
 mod rule;
 mod term;
+mod types;
 mod unify;
 
 use crate::diagnostic::{Error, Source};
@@ -21,12 +23,16 @@ pub(crate) fn check(mut spec: Spec, files: &[File]) -> Result<Spec, Error> {
             problems.extend(rule::add(&mut spec, layer, rule).err());
         }
     }
-    problems.extend(rule::finish_judged(&mut spec));
     let root = files.last().expect("the prelude is always there");
-    match root.sorts.iter().rfind(|sort| !sort.observable) {
-        Some(main) => {
-            spec.main =
-                spec.sorts.iter().position(|sort| sort.name == main.name.text).expect("it was declared");
+    let main = root.sorts.iter().rfind(|sort| !sort.observable);
+    if let Some(main) = main {
+        spec.main = spec.sorts.iter().position(|sort| sort.name == main.name.text).expect("it was declared");
+        open::without_model(&mut spec);
+    }
+    problems.extend(rule::finish_judged(&mut spec));
+    match main {
+        Some(_) => {
+            open::add_cover_tests(&mut spec);
             problems.extend(interface::check(&spec));
         }
         None if problems.is_empty() => {

@@ -77,7 +77,7 @@ pub(super) fn add(spec: &mut Spec, layer: &Layer, decl: &RuleDecl) -> Parsed<()>
     Ok(())
 }
 
-fn mentions(term: &Term, variable: VarId) -> bool {
+pub(super) fn mentions(term: &Term, variable: VarId) -> bool {
     *term == Term::Var(variable) || term.children().iter().any(|child| mentions(child, variable))
 }
 

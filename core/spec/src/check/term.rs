@@ -23,6 +23,16 @@ pub(super) struct Checker<'a> {
     pub equalities: Vec<Term>,
 }
 
+pub(super) fn children_mut(term: &mut Term) -> &mut [Term] {
+    match term {
+        Term::Tuple(terms) | Term::Call(_, _, terms) => terms,
+        Term::Field(term, ..) => std::slice::from_mut(term),
+        Term::Operator(_, terms) => &mut terms[..],
+        Term::If(terms) | Term::Each(_, terms) => &mut terms[..],
+        Term::Var(_) | Term::Int(_) | Term::Bool(_) | Term::Setting(_) => &mut [],
+    }
+}
+
 impl<'a> Checker<'a> {
     pub fn new(spec: &'a Spec, sort: Option<SortId>, scope: &'a BTreeMap<String, FnId>) -> Self {
         Checker {
@@ -56,18 +66,10 @@ impl<'a> Checker<'a> {
 
     /// Replaces the type variables in a finished term. Those that nothing decided are integers.
     pub fn settle(&self, term: &mut Term) {
-        let children: &mut [Term] = match term {
-            Term::Call(_, types, arguments) => {
-                types.iter_mut().for_each(|ty| *ty = self.types.apply(ty, |_| Type::INT));
-                arguments
-            }
-            Term::Tuple(terms) => terms,
-            Term::Field(term, ..) => std::slice::from_mut(term),
-            Term::Operator(_, terms) => &mut terms[..],
-            Term::If(terms) | Term::Each(_, terms) => &mut terms[..],
-            Term::Var(_) | Term::Int(_) | Term::Bool(_) | Term::Setting(_) => &mut [],
-        };
-        children.iter_mut().for_each(|child| self.settle(child));
+        if let Term::Call(_, types, _) = term {
+            types.iter_mut().for_each(|ty| *ty = self.types.apply(ty, |_| Type::INT));
+        }
+        children_mut(term).iter_mut().for_each(|child| self.settle(child));
     }
 
     fn variable(&self, name: &str) -> Option<VarId> {

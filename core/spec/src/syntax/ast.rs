@@ -21,12 +21,15 @@ pub enum TypeExpr {
     Tuple(Vec<TypeExpr>),
     /// `&T` or `&mut T`.
     Reference(Mode, Box<TypeExpr>, Span),
+    /// `1..=100`.
+    Range(i64, u64, Span),
 }
 
 /// A parsed file.
 #[derive(Debug, Default)]
 pub struct File {
     pub(crate) imports: Vec<Name>,
+    pub(crate) aliases: Vec<(Name, TypeExpr)>,
     pub(crate) sorts: Vec<SortDecl>,
     /// Functions and rules outside any sort.
     pub(crate) body: Body,
@@ -45,6 +48,8 @@ pub(crate) struct SortDecl {
 pub(crate) struct Body {
     pub functions: Vec<FnDecl>,
     pub options: Vec<(Name, Option<i128>)>,
+    /// The options that are fixtures.
+    pub fixtures: Vec<String>,
     pub renames: Vec<(Name, Name)>,
     pub hides: Vec<Name>,
     pub rules: Vec<RuleDecl>,
@@ -59,6 +64,18 @@ pub(crate) struct FnDecl {
     pub hidden: bool,
     pub constructor: bool,
     pub native: bool,
+    pub open: bool,
+    pub free: bool,
+    /// The fixture that its value goes to.
+    pub sets: Option<Name>,
+}
+
+impl FnDecl {
+    /// A function with no modifier.
+    pub fn new(name: Name, params: Vec<(Name, TypeExpr)>, result: Option<TypeExpr>) -> FnDecl {
+        let (generics, hidden, constructor, native, open, free, sets) = Default::default();
+        FnDecl { name, generics, params, result, hidden, constructor, native, open, free, sets }
+    }
 }
 
 #[derive(Debug)]

@@ -22,6 +22,9 @@ impl Tokens<'_> {
                 let mut items = p.list(")", Self::type_expr)?;
                 return Ok(if items.len() == 1 { items.remove(0) } else { TypeExpr::Tuple(items) });
             }
+            if p.kind() == Token::Number || p.peek(0) == "-" {
+                return p.integer_range();
+            }
             let (name, arguments) = p.applied_name()?;
             Ok(TypeExpr::Named(name, arguments))
         })

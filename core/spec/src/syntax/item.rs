@@ -14,7 +14,10 @@ pub fn parse_file(text: &str, file: usize) -> Parsed<File> {
             let path = (p.kind() == Token::Quoted).then(|| Name { text: p.take().to_owned(), span });
             file.imports.push(path.map_or_else(|| p.hyphenated(), Ok)?);
             p.expect(";")?;
-        } else if p.at_keyword("spec") || p.at_keyword("sort") {
+        } else if p.keyword("type") {
+            file.aliases.push((p.name()?, p.expect("=").and_then(|()| p.type_expr())?));
+            p.expect(";")?;
+        } else if ["spec", "sort", "enum", "struct"].into_iter().any(|word| p.at_keyword(word)) {
             file.sorts.push(p.sort()?);
         } else {
             p.item(&mut file.body)?;
@@ -38,8 +41,11 @@ impl Tokens<'_> {
     }
 
     fn sort(&mut self) -> Parsed<SortDecl> {
-        let observable = self.take() == "sort";
-        let (name, params) = (self.name()?, self.generics()?);
+        let keyword = self.take();
+        let (name, params, observable) = (self.name()?, self.generics()?, keyword != "spec");
+        if keyword == "struct" {
+            return Ok(SortDecl { body: self.record(&name)?, name, params, observable, parents: Vec::new() });
+        }
         let parents = if self.eat(":") {
             self.list("{", Self::applied_name)?
         } else {
@@ -59,38 +65,24 @@ impl Tokens<'_> {
         Ok(SortDecl { name, params, observable, parents, body })
     }
 
-    /// `None, Some(T);`: each variant is a constructor.
-    fn variants(&mut self, body: &mut Body) -> Parsed<()> {
-        while self.peek(0).starts_with(char::is_uppercase) {
-            let name = self.name()?;
-            let fields = if self.eat("(") { self.list(")", Self::type_expr)? } else { Vec::new() };
-            body.functions.push(FnDecl {
-                generics: Vec::new(),
-                params: fields.into_iter().map(|field| (name.clone(), field)).collect(),
-                result: Some(self_type(&name)),
-                name,
-                hidden: false,
-                constructor: true,
-                native: false,
-            });
-            if !self.eat(",") {
-                break;
-            }
-        }
-        self.eat(";");
-        Ok(())
-    }
-
     fn item(&mut self, body: &mut Body) -> Parsed<()> {
-        let (hidden, native, constructor) =
-            (self.keyword("hidden"), self.keyword("native"), self.keyword("constructor"));
-        if hidden || native || constructor || self.at_keyword("fn") {
+        let [hidden, native, constructor, open, free] =
+            ["hidden", "native", "constructor", "open", "free"].map(|word| self.keyword(word));
+        if hidden || native || constructor || open || free || self.at_keyword("fn") {
             self.expect("fn")?;
             let (name, generics) = (self.name()?, self.generics()?);
             self.expect("(")?;
             let params = self.list(")", Self::param)?;
             let result = self.eat("->").then(|| self.type_expr()).transpose()?;
-            body.functions.push(FnDecl { name, generics, params, result, hidden, constructor, native });
+            let sets = (result.is_none() && self.keyword("sets")).then(|| self.name()).transpose()?;
+            let decl =
+                FnDecl { name, generics, params, result, hidden, constructor, native, open, free, sets };
+            body.functions.push(decl);
+        } else if self.keyword("fixture") {
+            let name = self.name()?;
+            self.expect("=")?;
+            body.fixtures.push(name.text.clone());
+            body.options.push((name, Some(self.number()?)));
         } else if self.keyword("option") {
             body.options.push((self.name()?, self.eat("=").then(|| self.number()).transpose()?));
         } else if self.keyword("rename") {
@@ -144,6 +136,6 @@ impl Tokens<'_> {
     }
 }
 
-fn self_type(at: &Name) -> TypeExpr {
+pub(super) fn self_type(at: &Name) -> TypeExpr {
     TypeExpr::Named(Name { text: "Self".to_owned(), span: at.span }, Vec::new())
 }

@@ -4,6 +4,7 @@ pub mod ast;
 mod expression;
 mod item;
 mod tokens;
+mod values;
 
 pub use item::parse_file;
 pub use tokens::{MAX_NESTING, Parsed, Token, Tokens};
