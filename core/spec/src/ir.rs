@@ -69,6 +69,15 @@ pub enum Dialect {
     Rec,
 }
 
+/// A ground term to evaluate.
+#[derive(Debug, Clone)]
+pub enum Query {
+    /// An `.adt` term, and how many variables its comprehensions bind.
+    Term(Term, usize),
+    /// A `.rec` term.
+    Goal(Goal),
+}
+
 /// A ground term that is only calls. It is flat, so it can have any depth.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Goal {
@@ -309,6 +318,11 @@ pub enum Guard {
 
 impl Guard {
     pub(crate) const ALL: [Guard; 3] = [Guard::Panics, Guard::Undefined, Guard::Costly];
+
+    /// Whether a call that it applies to has no value.
+    pub fn forbids(self) -> bool {
+        matches!(self, Guard::Panics | Guard::Undefined)
+    }
 
     pub(crate) fn keyword(self) -> &'static str {
         ["panics", "undefined", "costly"][self as usize]

@@ -8,6 +8,7 @@
 
 mod check;
 pub mod diagnostic;
+mod instances;
 pub mod ir;
 pub mod library;
 mod load;
@@ -16,13 +17,27 @@ mod rec;
 pub mod rewrite;
 pub mod syntax;
 
+use ir::{Dialect, Query};
+use rewrite::{Limits, Rewriter};
+
 pub use diagnostic::Error;
 pub use ir::Spec;
 pub use load::{load, load_from, load_text, load_with};
-pub use rec::goal;
 
-/// The normal form of a ground term, written as a term.
+/// Reads and checks a ground term, in the spec's own syntax.
+pub fn query(spec: &mut Spec, term: &str) -> Result<Query, Error> {
+    match spec.dialect {
+        Dialect::Adt => check::ground_term(spec, term).map(|(term, variables)| Query::Term(term, variables)),
+        Dialect::Rec => rec::goal(spec, term).map(Query::Goal),
+    }
+}
+
+/// The normal form of a ground term by the plain rewriter, written as a term. Options have their
+/// defaults, or are false.
 pub fn eval(spec: &mut Spec, term: &str) -> Result<String, Error> {
-    let (term, variables) = check::ground_term(spec, term)?;
-    rewrite::normal_form(spec, &term, variables).map_err(|stop| stop.explain(spec))
+    let query = query(spec, term)?;
+    rewrite::with_stack(|| match Rewriter::new(spec, Limits::LARGE).query(&query) {
+        Ok(value) => Ok(spec.show_value(&value, usize::MAX)),
+        Err(stop) => Err(stop.explain(spec)),
+    })
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Error, Source};
 use crate::syntax::{ast::File, parse_file};
-use crate::{Spec, check, library, rec};
+use crate::{Spec, check, instances, library, rec};
 
 pub(crate) const MAX_FILES: usize = 200;
 
@@ -41,6 +41,7 @@ pub fn load_with(spec: &str, read: &dyn Fn(&Path) -> Result<Source, Error>) -> R
     }
     let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let checked = check::check(Spec { name, sources: loader.sources, ..Spec::default() }, &loader.files)?;
+    instances::check(&checked).map_err(|problem| problem.render(&checked.sources))?;
     if is_rec { rec::load(checked, path, read) } else { Ok(checked) }
 }
 

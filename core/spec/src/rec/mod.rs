@@ -31,7 +31,7 @@ pub(crate) fn load(
 }
 
 /// Reads one ground term over a `.rec` spec.
-pub fn goal(spec: &Spec, text: &str) -> Result<Goal, Error> {
+pub(crate) fn goal(spec: &Spec, text: &str) -> Result<Goal, Error> {
     let mut tokens = Tokens::new(text, 0);
     let names = spec.globals.iter().map(|(name, &id)| (name.as_str(), id)).collect();
     let goal = Reader::new(spec, &names, &HashMap::new()).goal(&mut tokens).and_then(|goal| {
