@@ -23,11 +23,20 @@ pub fn fold(items: Vec<Value>, can_repeat: impl Fn(&[Value]) -> bool) -> Vec<Run
             .rev()
             .filter(|period| can_repeat(&items[at..at + period]));
         let loops = periods.filter_map(|period| longest_loop(&items[at..], period));
-        let run = loops.max_by_key(|run| run.len()).unwrap_or_else(|| Run::single(items[at].clone()));
+        // Items that take turns also fit one modulus, but say less that way.
+        let run = loops
+            .max_by_key(|run| run.len() + if wraps(run) { 0 } else { MAX_PERIOD as u64 })
+            .unwrap_or_else(|| Run::single(items[at].clone()));
         at += run.len() as usize;
         runs.push(run);
     }
     runs
+}
+
+fn wraps(run: &Run) -> bool {
+    let mut found = false;
+    run.body.iter().for_each(|item| item.clone().change_numbers(&mut |number| found |= number.modulus != 0));
+    found
 }
 
 /// The numbers seen so far at one place in a loop's body.

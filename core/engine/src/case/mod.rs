@@ -9,6 +9,7 @@ mod print;
 mod value;
 
 use adtfuzz_spec::ir::Mode;
+use serde::{Deserialize, Serialize};
 
 use crate::target::{Action, Binding, Instance, Shape, Target};
 
@@ -21,7 +22,7 @@ pub use value::{Number, Run, Value};
 pub const MAX_WORDS: usize = 6 << 20;
 
 /// Calls on one instance of a target.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Case {
     /// An index into [`Target::instances`].
     pub instance: usize,

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{MAX_WORDS, field_shapes};
 use crate::target::Shape;
 
 /// `base + (phase + stride * i) % modulus`, or `base + stride * i` if the modulus is 0, where `i`
 /// counts the rounds of the innermost loop.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Number {
     pub base: i128,
@@ -54,7 +56,7 @@ impl fmt::Display for Number {
 }
 
 /// An argument, a result or a call.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// An object's slot.
     Object(usize),
@@ -69,7 +71,7 @@ pub enum Value {
 }
 
 /// One item of a list, or a loop: its body at least twice, with a counter of its own.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Run {
     /// How many rounds there are.
     pub count: u64,

@@ -40,7 +40,8 @@ impl Oracle<'_> {
         self.judge(instance, false, |oracle| oracle.make_all(words))
     }
 
-    fn make_all(&mut self, words: &[u64]) -> Result<(), Ended> {
+    /// Makes literal calls within a case.
+    pub fn make_all(&mut self, words: &[u64]) -> Result<(), Ended> {
         for (binding, call) in self.instance.calls(words) {
             self.extend(call);
             if !(self.has_objects_for(binding) && self.call(binding)?) {

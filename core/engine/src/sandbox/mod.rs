@@ -1,6 +1,7 @@
 //! Runs the oracle in a forked worker, so that whatever the implementation does, the process that
 //! reports and saves is left standing, with the journal of the case.
 
+mod aside;
 mod replayer;
 mod worker;
 

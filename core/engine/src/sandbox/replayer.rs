@@ -32,6 +32,18 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// How many of its calls could not be made.
     pub skipped: u64,
+    /// An estimate of its time, in plain calls, that is the same on every run.
+    pub cost: u64,
+}
+
+/// What a worker's death and the next one's start cost, in plain calls.
+const DEATH_COST: u64 = 20_000;
+
+impl Outcome {
+    /// Replays literal calls in this process.
+    pub fn of_replay(oracle: &mut Oracle, instance: usize, words: &[u64]) -> Outcome {
+        Outcome { verdict: oracle.replay(instance, words), skipped: oracle.skipped, cost: oracle.cost() }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,7 +90,9 @@ impl<'t> Sandbox<'t> {
         _ = worker.link.send(&(request, self.hang_limit));
         let outcome: Outcome = match worker.answer(self.target, &self.journal, self.hang_limit)? {
             Ok(outcome) => outcome,
-            Err(failure) => return Ok(Outcome { verdict: Verdict::Fail(failure), skipped: 0 }),
+            Err(failure) => {
+                return Ok(Outcome { verdict: Verdict::Fail(failure), skipped: 0, cost: DEATH_COST });
+            }
         };
         // A worker leaves the objects of a failed case undropped, so it does not stay for long.
         let damaged = matches!(&outcome.verdict, Verdict::Fail(failure) if failure.kind == Kind::Crash || self.journal.get(crate::oracle::Count::Pulse) > 1 << 21);
@@ -93,11 +107,11 @@ impl<'t> Sandbox<'t> {
             let outcome = match request {
                 Request::Calls(instance, len) => {
                     let words: Vec<u64> = self.input[..len].iter().map(|word| word.load(Relaxed)).collect();
-                    Outcome { verdict: oracle.replay(instance, &words), skipped: oracle.skipped }
+                    Outcome::of_replay(&mut oracle, instance, &words)
                 }
                 Request::Plan(bytes) => {
                     let search = search.get_or_insert_with(|| Search::new(self.target, &self.journal, true));
-                    Outcome { verdict: search.run(&bytes), skipped: 0 }
+                    Outcome { verdict: search.run(&bytes), skipped: 0, cost: 0 }
                 }
             };
             if link.send(&outcome).is_err() {

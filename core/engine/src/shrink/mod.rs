@@ -1,42 +1,43 @@
 //! Minimizes a failing case.
 //!
 //! A pass proposes changed cases, and knows nothing of whether they are valid or smaller. The
-//! shrinker keeps one only if it fails with the same [`Signature`] and is less in the one order of
-//! [`rank`]. So passes cannot go in circles or slip to another bug, and they run until none helps.
-//! Nothing here is random.
+//! shrinker keeps one only if it shows the same [`Bug`] and is less in the one order of [`rank`].
+//! So passes cannot go in circles or slip to another bug, and they run until none helps. The
+//! result depends only on the case that it starts from.
 
-mod lists;
+mod attempt;
 mod numbers;
 mod objects;
 mod rank;
+mod rebuild;
+mod runner;
+mod slice;
 mod structure;
+mod symptom;
 mod walk;
+mod wander;
 
 use std::collections::HashSet;
-use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
 
 use adtfuzz_adapter::Move;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::case::{Case, Number, Run, Value, fold_calls};
+use crate::case::Case;
 use crate::oracle::{Claim, Failure, Kind, Verdict};
-use crate::platform;
 use crate::sandbox::{HANG_LIMIT, Sandbox};
 use crate::target::{Instance, Target};
 
-use rank::rank;
+use rank::{Rank, rank};
+use runner::Runner;
 
-/// Shrinking stops after this many words of calls, which is the same on every machine, or else
-/// after this long, which only hangs and crashes take.
-const MAX_WORK: u64 = 300_000_000;
+/// Shrinking stops after this long even if it has work left, as happens when each replay is a hang.
 const MAX_TIME: Duration = Duration::from_secs(8);
-/// What one replay costs beside its calls, in words.
-const REPLAY_WORK: u64 = 3_000;
+/// A case of up to this size is finished inside a worker.
+const LOCAL_SIZE: u64 = 2_000;
 /// While shrinking, a call this slow is taken for the hang. The result is confirmed at the full limit.
 const QUICK_HANG_LIMIT: Duration = Duration::from_millis(40);
-const MAX_SWEEP: i128 = 1 << 17;
 const FLAKY_RUNS: u32 = 40;
 
 /// What two failures share if they are taken for one bug.
@@ -87,236 +88,231 @@ pub enum Standing {
 
 /// Minimizes the calls `words`, which ended in `failure`.
 pub fn minimize(sandbox: &mut Sandbox, instance: usize, words: &[u64], failure: Failure) -> Result<Finding> {
-    let target = sandbox.target;
-    let own = &target.instances[instance];
-    let best = Case::from_words(target, instance, words);
-    let (signature, deadline) = (Signature::of(own, &failure), Instant::now() + MAX_TIME);
-    let mut shrinker = Shrinker {
-        sandbox,
-        target,
-        instance: own,
-        signature,
-        best,
-        failure,
-        tries: 1,
-        work: 0,
-        deadline,
-        tried: HashSet::new(),
-        error: None,
-    };
+    let (target, own) = (sandbox.target, &sandbox.target.instances[instance]);
+    let (mut words, signature) = (words.to_vec(), Signature::of(own, &failure));
+    for slice in slice::slices(own, &words).into_iter().filter(|_| failure.kind != Kind::Hang) {
+        let verdict = sandbox.replay(instance, &slice)?.verdict;
+        if matches!(&verdict, Verdict::Fail(failure) if Signature::of(own, failure) == signature) {
+            words = sandbox.journal.case().1;
+            break;
+        }
+    }
+    let case = Case::from_words(target, instance, &words);
+    let mut original =
+        confirmed(sandbox, Finding { case, failure, repeats: None, standing: Standing::Confirmed }, true)?;
+    if let Some((0, _)) = original.repeats {
+        let mut shrinker = Shrinker::new(Runner::Remote(sandbox), target, &original);
+        if !(shrinker.failure.kind != Kind::Hang && shrinker.find_steady_symptom()) {
+            let was_seen = matches!(original.failure.kind, Kind::Mismatch | Kind::Panic);
+            return Ok(if was_seen {
+                original
+            } else {
+                Finding { standing: Standing::Unrepeated, ..original }
+            });
+        }
+        let steady = shrinker.into_finding()?;
+        original = confirmed(sandbox, steady, true)?;
+    }
 
-    let repeats = shrinker.confirm()?;
-    let (case, failure) = (shrinker.best.clone(), shrinker.failure.clone());
-    let original = Finding { case, failure, repeats, standing: Standing::Confirmed };
-    match repeats {
-        Some((0, _)) if matches!(original.failure.kind, Kind::Mismatch | Kind::Panic) => return Ok(original),
-        Some((0, _)) => return Ok(Finding { standing: Standing::Unrepeated, ..original }),
-        Some((failures, runs)) => shrinker.tries = (3 * runs / failures).min(30),
-        None => {}
+    if original.failure.kind == Kind::Hang {
+        sandbox.hang_limit = QUICK_HANG_LIMIT;
     }
-    shrinker.deadline = Instant::now() + MAX_TIME;
-    if shrinker.failure.kind == Kind::Hang {
-        shrinker.sandbox.hang_limit = QUICK_HANG_LIMIT;
-    }
+    let mut shrinker = Shrinker::new(Runner::Remote(sandbox), target, &original);
     shrinker.shrink();
-    shrinker.sandbox.hang_limit = HANG_LIMIT;
-    if let Some(error) = shrinker.error.take() {
-        return Err(error);
-    }
-    Ok(match shrinker.confirm()? {
+    let shrunk = shrinker.into_finding();
+    sandbox.hang_limit = HANG_LIMIT;
+    let shrunk = confirmed(sandbox, shrunk?, false)?;
+    Ok(match shrunk.repeats {
         Some((0, _)) if original.failure.kind == Kind::Hang => {
             Finding { standing: Standing::Slow, ..original }
         }
         Some((0, _)) => original,
-        repeats => Finding { case: shrinker.best, failure: shrinker.failure, repeats, ..original },
+        _ => shrunk,
     })
 }
 
+/// Runs a finding's case in new processes, and notes how often it fails unless it always does.
+/// Corrupt memory shows in other ways in a new process; if it `may_change`, that is then the failure.
+fn confirmed(sandbox: &mut Sandbox, mut finding: Finding, may_change: bool) -> Result<Finding> {
+    let Some(words) = finding.case.to_words(sandbox.target) else {
+        bail!("the failing case is too long to replay")
+    };
+    let (instance, mut failures, mut runs) = (&sandbox.target.instances[finding.case.instance], 0, 0);
+    let (enough, most) = if finding.failure.kind == Kind::Hang { (1, 3) } else { (4, FLAKY_RUNS) };
+    while runs < if failures == runs { enough } else { most } {
+        sandbox.restart();
+        runs += 1;
+        let Verdict::Fail(failure) = sandbox.replay(finding.case.instance, &words)?.verdict else { continue };
+        failures += 1;
+        if may_change && runs == 1
+            || Signature::of(instance, &failure) == Signature::of(instance, &finding.failure)
+        {
+            finding.failure = *failure;
+        }
+    }
+    Ok(Finding { repeats: (failures < runs).then_some((failures, runs)), ..finding })
+}
+
+/// What makes a smaller case show the same bug.
+#[derive(Clone, Serialize, Deserialize)]
+struct Bug {
+    /// It fails with one of these.
+    signatures: Vec<Signature>,
+    /// If the bug damages an object: the observers that may show it, and must not before its culprit.
+    watchers: Vec<usize>,
+    /// The builders that the shrinker has brought in, on which the failure must not rest.
+    borrowed: Vec<usize>,
+}
+
+/// A worker's news of a smaller case.
+type Progress = (Case, Bug);
+
 struct Shrinker<'a, 't> {
-    sandbox: &'a mut Sandbox<'t>,
+    runner: Runner<'a, 't>,
     target: &'t Target,
     instance: &'t Instance,
-    signature: Signature,
+    bug: Bug,
     best: Case,
+    rank: Rank,
     failure: Failure,
     /// How often a case is run before it counts as passing.
     tries: u32,
     work: u64,
     deadline: Instant,
     tried: HashSet<u64>,
+    sweep_is_dear: bool,
+    /// Told of each smaller case, since the next may kill this process.
+    report: Option<&'a mut dyn FnMut(&Progress)>,
     error: Option<anyhow::Error>,
 }
 
-impl Shrinker<'_, '_> {
-    /// Runs the best case in new processes. Gives nothing if it always fails, and else how often.
-    fn confirm(&mut self) -> Result<Option<(u32, u32)>> {
-        let Some(words) = self.best.to_words(self.target) else {
-            bail!("the failing case is too long to replay")
-        };
-        let (mut failures, mut runs) = (0, 0);
-        let (enough, most) = if self.failure.kind == Kind::Hang { (1, 3) } else { (4, FLAKY_RUNS) };
-        while runs < if failures == runs { enough } else { most } {
-            self.sandbox.restart();
-            runs += 1;
-            let Verdict::Fail(failure) = self.sandbox.replay(self.best.instance, &words)?.verdict else {
-                continue;
-            };
-            // Corrupt memory shows in other ways in a new process; from then on, that is the failure.
-            let signature = Signature::of(self.instance, &failure);
-            if runs == 1 && self.tried.is_empty() {
-                self.signature = signature.clone();
-            }
-            failures += 1;
-            if signature == self.signature {
-                self.failure = *failure;
-            }
+impl<'a, 't> Shrinker<'a, 't> {
+    fn new(runner: Runner<'a, 't>, target: &'t Target, start: &Finding) -> Self {
+        let instance = &target.instances[start.case.instance];
+        let best = walk::normalized(instance, start.case.clone());
+        let signatures = vec![Signature::of(instance, &start.failure)];
+        Shrinker {
+            runner,
+            target,
+            instance,
+            bug: Bug { signatures, watchers: Vec::new(), borrowed: Vec::new() },
+            rank: rank(instance, &best),
+            best,
+            failure: start.failure.clone(),
+            tries: start.repeats.map_or(1, |(failures, runs)| (3 * runs / failures.max(1)).min(30)),
+            work: 0,
+            deadline: Instant::now() + MAX_TIME,
+            tried: HashSet::new(),
+            sweep_is_dear: false,
+            report: None,
+            error: None,
         }
-        Ok((failures < runs).then_some((failures, runs)))
+    }
+
+    fn into_finding(self) -> Result<Finding> {
+        let case =
+            if rank::is_flat(&self.best) { walk::folded(self.instance, &self.best) } else { self.best };
+        let finding = Finding { case, failure: self.failure, repeats: None, standing: Standing::Confirmed };
+        self.error.map_or(Ok(finding), Err)
     }
 
     fn shrink(&mut self) {
-        self.attempt(self.best.clone());
-        self.drop_reads();
-        for thorough in [false, true] {
-            loop {
-                let before = self.best.clone();
-                self.delete_runs(thorough);
-                self.simplify_objects();
-                self.regroup();
-                self.regularize();
-                self.lower_counts();
-                self.refold();
-                self.simplify_variants();
-                self.compress_values();
-                self.lower_numbers(thorough);
-                if thorough && self.best == before {
-                    self.delete_by_value();
-                    self.split_loops();
-                    self.sort_items();
-                    self.lower_pairs();
-                    self.trade_steps_for_rounds();
-                }
-                if self.best == before || self.is_spent() {
-                    break;
-                }
-            }
+        if let Some(failing) = self.run(&self.best.clone()) {
+            self.keep(failing);
+        }
+        self.blank_values();
+        self.refold();
+        self.find_plainest_symptom();
+        if rank::size(&self.best) > LOCAL_SIZE {
+            self.descend(false);
+        }
+        if !self.finish_in_worker() {
+            self.finish();
         }
     }
 
-    fn is_spent(&self) -> bool {
-        self.work > MAX_WORK
-            || self.error.is_some()
-            || Instant::now() > self.deadline
-            || platform::interrupted()
+    fn finish(&mut self) {
+        self.descend(true);
+        if self.find_plainest_symptom() {
+            self.descend(true);
+        }
+        let before = self.rank.clone();
+        self.wander();
+        if self.rank < before {
+            self.descend(true);
+        }
     }
 
-    /// The part of `case` up to the same failure, if it has one.
-    fn run(&mut self, case: &Case) -> Option<(Case, Failure)> {
-        if self.is_spent() || !self.tried.insert(fnv::FnvBuildHasher::default().hash_one(case)) {
-            return None;
-        }
-        let printable = case.steps.iter().all(|step| step.count == 1 || self.instance.can_repeat(&step.body));
-        let words = printable.then(|| case.to_words(self.target))??;
-        for _ in 0..self.tries {
-            self.work += words.len() as u64 + REPLAY_WORK;
-            let outcome =
-                self.sandbox.replay(case.instance, &words).map_err(|error| self.error = Some(error)).ok()?;
-            let Verdict::Fail(failure) = outcome.verdict else { continue };
-            if Signature::of(self.instance, &failure) != self.signature {
-                continue;
-            }
-            let made = self.sandbox.journal.case().1;
-            let in_step = outcome.skipped == 0 && made.iter().zip(&words).all(|(made, given)| made == given);
-            let case =
-                if in_step { case.clone() } else { Case::from_words(self.target, case.instance, &made) };
-            let calls = self.instance.calls(&made).count();
-            return Some((case.truncated(case.calls().min(calls as u64)), *failure));
-        }
-        None
-    }
-
-    /// Keeps `candidate` if it is smaller and fails in the same way.
-    fn attempt(&mut self, candidate: Case) -> bool {
-        if self.is_spent() {
+    /// Returns false if there is more to do, as when the implementation has killed the worker.
+    fn finish_in_worker(&mut self) -> bool {
+        let Runner::Remote(sandbox) = &self.runner else { return false };
+        if rank::size(&self.best) > LOCAL_SIZE || self.failure.kind == Kind::Hang {
             return false;
         }
-        let candidate = walk::normalized(self.instance, candidate);
-        if candidate != self.best && rank(self.instance, &candidate) >= rank(self.instance, &self.best) {
-            return false;
-        }
-        self.run(&candidate).is_some_and(|(case, failure)| self.keep(case, failure))
-    }
-
-    fn keep(&mut self, case: Case, failure: Failure) -> bool {
-        let smaller = rank(self.instance, &case) < rank(self.instance, &self.best);
-        if smaller {
-            (self.best, self.failure) = (case, failure);
-        }
-        smaller
-    }
-
-    /// Like [`Self::attempt`], but if `candidate` passes, looks for the failure nearby: a changed
-    /// object is wrong at another key or index, or after another number of pops.
-    fn attempt_nearby(&mut self, candidate: Case) -> bool {
-        if self.is_spent() {
-            return false;
-        }
-        let mut candidate = walk::normalized(self.instance, candidate);
-        if self.attempt(candidate.clone()) {
-            return true;
-        }
-        let size = i128::from(rank::size(&candidate));
-        let Some(mut last) =
-            candidate.steps.pop_if(|step| step.count == 1).map(|mut step| step.body.remove(0))
-        else {
+        let last = sandbox.aside(|oracle, journal, send: &mut dyn FnMut(&(Progress, bool))| {
+            let mut report = |progress: &Progress| send(&(progress.clone(), false));
+            let mut local = Shrinker {
+                runner: Runner::Local(Box::new(oracle), journal),
+                bug: self.bug.clone(),
+                best: self.best.clone(),
+                rank: self.rank.clone(),
+                failure: self.failure.clone(),
+                tried: HashSet::new(),
+                report: Some(&mut report),
+                error: None,
+                ..*self
+            };
+            local.finish();
+            let progress = (local.best.clone(), local.bug.clone());
+            drop(local);
+            send(&(progress, true));
+        });
+        let Ok(Some(((case, bug), is_done))) = last.map_err(|error| self.error = Some(error)) else {
             return false;
         };
-        let binding = self.instance.resolve(&last).0;
-        let mut rounds = if binding.only_reads { 0 } else { size };
-        if let (Value::Variant(_, fields), true) =
-            (&mut last, binding.only_reads || binding.data().count() == 1)
-        {
-            let (data, mut first) = (fields.len() - usize::from(binding.iterates()), None);
-            fields[..data].iter_mut().for_each(|field| {
-                field.change_numbers(&mut |number| {
-                    *number = Number::linear(number.base - *first.get_or_insert(number.base), 1)
-                });
-            });
-            rounds = first
-                .map_or(rounds, |first| if first > MAX_SWEEP { 2 * size } else { first.max(2 * size) } + 2);
-            let greatest = binding
-                .data()
-                .next()
-                .and_then(walk::first_scalar)
-                .map_or(i128::MAX, |scalar| scalar.max.into());
-            rounds = rounds.min(greatest);
-        }
-        if rounds < 2 || !binding.repeats() {
+        // What the worker saw may have come from memory that an earlier case had corrupted.
+        let known = std::mem::replace(&mut self.bug, bug);
+        let Some((_, failure)) = self.run(&case) else {
+            self.bug = known;
             return false;
+        };
+        self.adopt((case, failure));
+        is_done
+    }
+
+    /// Runs the passes until none helps. The dearer ones run only if it is `thorough`, and stuck.
+    fn descend(&mut self, thorough: bool) {
+        let stages: [&[fn(&mut Self)]; 3] = [
+            &[
+                Self::rebuild,
+                |this| this.delete_runs(false),
+                Self::simplify_objects,
+                Self::blank_values,
+                Self::refold,
+            ],
+            &[
+                Self::regroup,
+                Self::regularize,
+                Self::lower_counts,
+                Self::tidy_lists,
+                Self::simplify_variants,
+                Self::compress_values,
+                |this| this.lower_numbers(false),
+            ],
+            &[
+                Self::lower_pairs,
+                |this| this.delete_runs(true),
+                Self::delete_by_value,
+                Self::split_loops,
+                |this| this.lower_numbers(true),
+                Self::trade_steps_for_rounds,
+            ],
+        ];
+        let mut stage = 0;
+        while stage < 2 + usize::from(thorough) && !self.is_spent() {
+            let before = self.rank.clone();
+            stages[stage].iter().for_each(|pass| pass(self));
+            stage = if self.rank < before { 0 } else { stage + 1 };
         }
-        let before = candidate.steps.len();
-        candidate.steps.push(Run { count: rounds.min(MAX_SWEEP) as u64, body: vec![last] });
-        let Some((case, failure)) = self.run(&candidate) else { return false };
-        let mut direct = case.clone();
-        direct.steps.drain(before.min(case.steps.len() - 1)..case.steps.len() - 1);
-        self.attempt(direct) || self.keep(case, failure)
-    }
-
-    fn attempt_with(&mut self, nearby: bool, candidate: Case) -> bool {
-        if nearby { self.attempt_nearby(candidate) } else { self.attempt(candidate) }
-    }
-
-    fn with_steps(&self, steps: Vec<Run>) -> Case {
-        Case { instance: self.best.instance, steps }
-    }
-
-    /// Most calls of a search only observe, and keep the others from folding.
-    fn drop_reads(&mut self) {
-        let Some((last, before)) = self.best.steps.split_last() else { return };
-        let calls =
-            before.iter().flat_map(Run::unrolled).filter(|call| !self.instance.resolve(call).0.only_reads);
-        let mut steps = fold_calls(self.instance, calls.collect());
-        steps.push(last.clone());
-        self.attempt(self.with_steps(steps));
     }
 }

@@ -1,5 +1,7 @@
 //! Passes that lower counts and arguments.
 
+use std::collections::HashMap;
+
 use adtfuzz_spec::ir::IntKind;
 use itertools::Itertools;
 
@@ -10,10 +12,12 @@ use crate::case::{Case, Number, Run};
 use crate::target::{Role, Scalar};
 
 /// Pairs are tried among this many of the largest numbers.
-const PAIRED: usize = 10;
+const PAIRED: usize = 8;
+/// One of a pair is also lowered up to this many times as fast as the other.
+const MAX_RATIO: i128 = 4;
 
 /// Something that can be lowered: a loop's count by its list and position, or a number by its position.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Knob {
     Count(usize, usize),
     Number(usize),
@@ -50,20 +54,23 @@ impl Shrinker<'_, '_> {
         walk::with_numbers(self.instance, &self.best, change)
     }
 
-    /// `case` with each of `knobs` lowered by `by`.
+    /// The best case with each of `knobs` lowered by `by`.
     fn turned(&self, knobs: &[Knob], by: i128) -> Case {
-        let mut case = self.with_numbers(|at, number, _| {
-            if knobs.contains(&Knob::Number(at)) {
-                number.base = toward_zero(number.base, by);
-            }
-        });
+        self.turned_by(&knobs.iter().map(|&knob| (knob, by)).collect_vec())
+    }
+
+    fn turned_by(&self, turns: &[(Knob, i128)]) -> Case {
+        let turns: HashMap<Knob, i128> = turns.iter().copied().collect();
+        let by = |knob: Knob| turns.get(&knob).copied().unwrap_or(0);
+        let mut case =
+            self.with_numbers(|at, number, _| number.base = toward_zero(number.base, by(Knob::Number(at))));
         let mut lists = 0..;
         walk::walk(self.instance, &mut case, &mut |node| {
             if let Node::List(runs, _) = node {
                 let list = lists.next().unwrap_or_default();
-                let turned =
-                    runs.iter_mut().enumerate().filter(|(at, _)| knobs.contains(&Knob::Count(list, *at)));
-                turned.for_each(|(_, run)| run.count = toward_zero(run.count.into(), by) as u64);
+                for (at, run) in runs.iter_mut().enumerate() {
+                    run.count = toward_zero(run.count.into(), by(Knob::Count(list, at))) as u64;
+                }
             }
         });
         case
@@ -124,10 +131,11 @@ impl Shrinker<'_, '_> {
             let starts = [0, number.at(0)]
                 .into_iter()
                 .cartesian_product([0, 1, -1, 2])
+                .filter(|&start| !is_char(scalar) || start == (number.at(0), 0))
                 .map(|(base, stride)| Number::linear(base, stride));
             let mut plainer = starts.chain([Number { phase: 0, ..number }]).filter(|_| number.stride != 0);
             _ = plainer.any(|plainer| plainer != number && self.attempt_nearby(replaced(self, plainer)));
-            if nearby && number.base != 0 {
+            if nearby && number.base != 0 && !is_char(scalar) {
                 self.attempt_nearby(self.turned(&[Knob::Number(at)], i128::MAX));
             }
             let base = numbers(self).get(at).map_or(0, |(number, _)| number.base);
@@ -139,7 +147,7 @@ impl Shrinker<'_, '_> {
     fn lower_value(&mut self, knobs: &[Knob], value: i128, role: Role) {
         if role == Role::Int(IntKind::Char) {
             let mut letters =
-                ['a', 'b', 'é', '€'].map(|letter| value - i128::from(u32::from(letter))).into_iter();
+                ['a', 'b', 'é', '€', '𝄞'].map(|letter| value - i128::from(u32::from(letter))).into_iter();
             _ = letters.any(|by| by > 0 && self.attempt(self.turned(knobs, by)));
             return;
         }
@@ -170,6 +178,13 @@ impl Shrinker<'_, '_> {
                 })
             };
             self.attempt(mapped(self, &|_| 0));
+            // Where values only need to differ, the least comes first.
+            let numbers = walk::numbers(self.instance, &self.best)
+                .into_iter()
+                .filter(|(_, scalar)| scalar.role == role);
+            let renamed: HashMap<_, _> =
+                numbers.map(|(number, _)| number.base).unique().zip(bases(self)).collect();
+            self.attempt(mapped(self, &|base| renamed[&base]));
             for widest in [1, 2, i128::MAX] {
                 let old = bases(self);
                 let gaps = old.iter().tuple_windows().map(|(a, b)| widest.min(b - a));
@@ -239,9 +254,16 @@ impl Shrinker<'_, '_> {
                 continue;
             };
             let (chosen, amounts): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
-            self.take_from(amounts.into_iter().min().unwrap_or(0), false, |this, by| {
-                this.turned(&chosen, by)
-            });
+            let most = amounts.into_iter().min().unwrap_or(0);
+            self.take_from(most, false, |this, by| this.turned(&chosen, by));
+            // A round of a loop may add several items, or an item several bytes.
+            if let [first, second] = chosen[..] {
+                for ratio in (2..=MAX_RATIO).filter(|_| most > 64) {
+                    self.take_from(most / 2, false, |this, by| {
+                        this.turned_by(&[(first, ratio * by), (second, by)])
+                    });
+                }
+            }
         }
     }
 }

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 
 use super::Shrinker;
+use super::attempt::Culprit;
+use super::rank::FEW_STEPS;
 use super::walk::{self, Node};
 use crate::case::{Case, Run, Value};
 
@@ -17,7 +19,7 @@ impl Shrinker<'_, '_> {
         case.steps
     }
 
-    fn slots(&self, steps: &[Run]) -> Vec<usize> {
+    pub(super) fn slots(&self, steps: &[Run]) -> Vec<usize> {
         let mut slots = Vec::new();
         self.renamed(steps, |slot| {
             slots.push(slot);
@@ -26,15 +28,38 @@ impl Shrinker<'_, '_> {
         slots.into_iter().unique().collect()
     }
 
+    /// The slots whose objects `steps` use before they make one there.
+    pub(super) fn slots_read(&self, steps: &[Run]) -> Vec<usize> {
+        let (mut read, mut made) = (Vec::new(), Vec::new());
+        for (binding, fields) in
+            steps.iter().flat_map(|step| &step.body).map(|call| self.instance.resolve(call))
+        {
+            read.extend(
+                binding
+                    .objects
+                    .iter()
+                    .map(|object| &fields[object.field])
+                    .filter(|slot| !made.contains(slot)),
+            );
+            made.extend(binding.creates().then(|| &fields[0]));
+        }
+        read.into_iter()
+            .unique()
+            .filter_map(|slot| if let Value::Object(slot) = slot { Some(*slot) } else { None })
+            .collect()
+    }
+
+    /// Names the objects in the order in which they appear.
+    fn named_in_order(&self, steps: &[Run]) -> Case {
+        let order = self.slots(steps);
+        self.with_steps(
+            self.renamed(steps, |slot| order.iter().position(|&known| known == slot).unwrap_or(slot)),
+        )
+    }
+
     /// Lets another object stand in for one that a step makes, or starts that one empty; then names
     /// the objects in the order in which they appear.
     pub(super) fn simplify_objects(&mut self) {
-        let empty = self
-            .instance
-            .bindings
-            .iter()
-            .filter(|binding| binding.creates() && binding.fields.len() == 1 && !binding.skipped);
-        let empty = empty.min_by_key(|binding| binding.operation);
         for at in (0..self.best.steps.len()).rev() {
             let steps = self.best.steps.clone();
             let Some((binding, [Value::Object(made), ..])) =
@@ -52,29 +77,19 @@ impl Shrinker<'_, '_> {
                     [before, &self.renamed(after, |slot| if slot == *made { other } else { slot })].concat(),
                 );
             }
-            if let Some(empty) = empty {
-                candidates.push(
-                    [before, &[Run::single(Value::Variant(empty.index, vec![Value::Object(*made)]))], after]
-                        .concat(),
-                );
-            }
+            candidates.extend(
+                self.creation(&Value::Object(*made), &self.best)
+                    .map(|empty| [before, &[empty], after].concat()),
+            );
             _ = candidates.into_iter().any(|steps| self.attempt(self.with_steps(steps)));
         }
-        let order = self.slots(&self.best.steps);
-        let steps = self
-            .renamed(&self.best.steps, |slot| order.iter().position(|&known| known == slot).unwrap_or(slot));
-        self.attempt(self.with_steps(steps));
+        self.attempt(self.named_in_order(&self.best.steps));
         // Of two steps on different objects, either can come first.
-        for at in 1..self.best.steps.len().min(super::rank::FEW_STEPS * 2) {
+        for at in 1..self.best.steps.len().min(FEW_STEPS * 2) {
             let mut steps = self.best.steps.clone();
             if at + 1 < steps.len() {
                 steps.swap(at - 1, at);
-                let order = self.slots(&steps);
-                self.attempt(self.with_steps(
-                    self.renamed(&steps, |slot| {
-                        order.iter().position(|&known| known == slot).unwrap_or(slot)
-                    }),
-                ));
+                self.attempt_as(self.named_in_order(&steps), Culprit::Replaced);
             }
         }
     }

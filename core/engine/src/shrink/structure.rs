@@ -1,14 +1,21 @@
 //! Passes that delete, fold and unfold steps and list items.
 
+use adtfuzz_spec::ir::IntKind;
 use itertools::Itertools;
 
 use super::Shrinker;
+use super::attempt::Culprit;
+use super::rank::{self, FEW_STEPS};
 use super::walk::{self, Node};
-use crate::case::{Case, Number, Run, Value, fold, fold_calls};
-use crate::target::Shape;
+use crate::case::{Case, Number, Run, Value, fold};
+use crate::target::{Role, Shape};
 
 /// Loops of up to this many rounds are worth writing out to lose one round.
 const SHORT_LOOP: u64 = 16;
+/// How many of a list's items, and pairs of neighbours, are tried as the only ones.
+const TILES: usize = 10;
+/// Longer lists are left in their order.
+const SORTED_LIST: u64 = 1 << 13;
 
 impl Shrinker<'_, '_> {
     pub(super) fn list(&self, index: usize) -> Option<Vec<Run>> {
@@ -119,16 +126,64 @@ impl Shrinker<'_, '_> {
         }
     }
 
-    /// Folds again what other passes have made regular. The failing call stays on its own.
+    /// Folds again what other passes have made regular.
     pub(super) fn refold(&mut self) {
-        let Some((last, before)) = self.best.steps.split_last() else { return };
-        let mut steps = fold_calls(self.instance, before.iter().flat_map(Run::unrolled).collect());
-        steps.push(last.clone());
-        self.attempt(self.with_steps(steps));
+        if !rank::is_flat(&self.best) && !self.is_spent() {
+            self.attempt_folded(&self.best.clone());
+        }
+    }
+
+    fn attempt_folded(&mut self, case: &Case) -> bool {
+        self.work += 16 * rank::size(case);
+        self.attempt_nearby(walk::folded(self.instance, case))
+    }
+
+    /// In a long case, makes the values of one sort all the same. Those that do not matter often
+    /// keep the calls from folding.
+    pub(super) fn blank_values(&mut self) {
+        let roles = walk::numbers(self.instance, &self.best).into_iter().map(|(_, scalar)| scalar.role);
+        for role in roles.unique().collect_vec() {
+            if rank::written_size(&self.best) <= 4 * FEW_STEPS as u64 || self.is_spent() {
+                return;
+            }
+            let blank = Number::linear(if role == Role::Int(IntKind::Char) { b'a'.into() } else { 0 }, 0);
+            self.attempt_folded(&walk::with_numbers(self.instance, &self.best, |_, number, scalar| {
+                *number = if scalar.role == role { blank } else { *number }
+            }));
+        }
+    }
+
+    /// Makes each list argument a loop of one or two of its items, or sorts it, which lets it fold.
+    pub(super) fn tidy_lists(&mut self) {
         let mut list = 1;
         while let Some(runs) = self.list(list) {
-            let items = runs.iter().flat_map(Run::unrolled).map(|item| item.at(0));
-            self.attempt(self.with_list(list, |runs| *runs = fold(items.collect(), |_| true)));
+            let len = runs.iter().map(Run::len).sum::<u64>();
+            if runs.len() > 1 && len <= SORTED_LIST || runs.iter().any(|run| run.body.len() > 1) {
+                self.work += 16 * len;
+                let items = runs
+                    .iter()
+                    .flat_map(Run::unrolled)
+                    .map(|item| item.at(0))
+                    .take(SORTED_LIST as usize)
+                    .collect_vec();
+                let tiles =
+                    [1, 2].into_iter().flat_map(|width| items.windows(width).rev().unique().take(TILES));
+                // Items may differ in width, as characters do.
+                let tiled = [1, 4].into_iter().cartesian_product(tiles.collect_vec());
+                let tiled = tiled
+                    .map(|(times, tile)| Run::repeat(times * len.div_ceil(tile.len() as u64), tile.to_vec()));
+                let numbers = |item: &Value| {
+                    let mut numbers = Vec::new();
+                    item.clone().change_numbers(&mut |number| numbers.push(number.base));
+                    numbers
+                };
+                let sorted = items.iter().cloned().sorted_by_cached_key(numbers).collect_vec();
+                let sorted =
+                    [sorted.clone(), sorted.into_iter().rev().collect()].map(|items| fold(items, |_| true));
+                _ = tiled
+                    .chain(sorted)
+                    .any(|tidy| self.attempt_nearby(self.with_list(list, |runs| *runs = tidy)));
+            }
             list += 1;
         }
     }
@@ -137,7 +192,9 @@ impl Shrinker<'_, '_> {
     /// often only their number matters.
     pub(super) fn regularize(&mut self) {
         let mut list = 0;
-        while let Some(runs) = self.list(list) {
+        while let Some((runs, shape)) =
+            walk::list(self.instance, &self.best, list).filter(|_| !self.is_spent())
+        {
             let runs = &runs[..runs.len().saturating_sub(usize::from(list == 0))];
             let kind = |run: &Run| match &run.body[0] {
                 Value::Variant(tag, fields) => {
@@ -149,7 +206,13 @@ impl Shrinker<'_, '_> {
             for stretch in stretches {
                 let (place, count) = (end - stretch.len()..end, stretch.iter().map(Run::len).sum::<u64>());
                 end = place.start;
+                let (mut item, mut is_text) = (stretch[0].body[0].clone(), false);
+                walk::walk_value(&mut item, shape, &mut |node| {
+                    is_text |=
+                        matches!(node, Node::Number(_, scalar) if scalar.role == Role::Int(IntKind::Char))
+                });
                 if count < 3
+                    || is_text
                     || self.is_spent()
                     || list == 0 && !self.instance.resolve(&stretch[0].body[0]).0.repeats()
                 {
@@ -161,7 +224,7 @@ impl Shrinker<'_, '_> {
                 for (first, same) in
                     [false, true].into_iter().flat_map(|same| firsts.map(|first| (first, same)))
                 {
-                    let (mut item, mut numbers) = (stretch[0].body[0].clone(), std::iter::once(first));
+                    let (mut item, mut numbers) = (item.clone(), std::iter::once(first));
                     item.change_numbers(&mut |number| {
                         *number = numbers.next().unwrap_or(if same { first } else { Number::default() })
                     });
@@ -226,7 +289,7 @@ impl Shrinker<'_, '_> {
             for choice in 0.. {
                 match change(self, choice).filter(|_| !self.is_spent()) {
                     None => return,
-                    Some(Some(case)) if !self.attempt(case.clone()) => {}
+                    Some(Some(case)) if !self.attempt_as(case.clone(), Culprit::Replaced) => {}
                     Some(_) => break,
                 }
             }

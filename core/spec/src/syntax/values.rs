@@ -36,7 +36,13 @@ impl Tokens<'_> {
             let fields = fields.map(|(other, _)| word(if other.span == span { "?" } else { "_" })).collect();
             let whole = expr(ExprKind::Call(None, name.clone(), fields));
             let left = expr(ExprKind::Method(field.clone(), vec![whole]));
-            body.rules.push(RuleDecl { left, right: Ok(word("?")), conditions: Vec::new(), span });
+            body.rules.push(RuleDecl {
+                fallback: false,
+                left,
+                right: Ok(word("?")),
+                conditions: Vec::new(),
+                span,
+            });
         }
         body.functions.insert(0, constructor);
         Ok(body)
