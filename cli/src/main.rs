@@ -1,6 +1,7 @@
 //! The `adtfuzz` command.
 
 mod adapter;
+mod c;
 mod commands;
 mod findings;
 mod fuzzer;

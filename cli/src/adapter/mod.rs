@@ -45,6 +45,9 @@ impl AdapterArgs {
     pub fn library_at(&self, adapter: &Path) -> Result<PathBuf> {
         let kind =
             adapter.metadata().with_context(|| format!("cannot open the adapter {}", adapter.display()))?;
+        if let Some(library) = crate::c::library(adapter, self.sanitizer.is_some())? {
+            return Ok(library);
+        }
         if kind.is_dir() {
             if !sanitizer::is_preloaded() {
                 self.sanitizer.map(Sanitizer::load_runtime).transpose()?;
@@ -102,7 +105,8 @@ pub fn is_instrumented(library: &Path) -> Result<bool> {
     mentions(library, "__sanitizer_cov_8bit_counters_init")
 }
 
-fn mentions(library: &Path, symbol: &str) -> Result<bool> {
+/// Whether a library's file holds this text.
+pub fn mentions(library: &Path, symbol: &str) -> Result<bool> {
     let bytes = std::fs::read(library).with_context(|| format!("cannot read {}", library.display()))?;
     Ok(memchr::memmem::find(&bytes, symbol.as_bytes()).is_some())
 }

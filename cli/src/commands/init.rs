@@ -34,10 +34,15 @@ pub struct Init {
     /// Features of the dependency to turn on
     #[arg(long, short = 'F', value_name = "FEATURE,…", value_delimiter = ',')]
     features: Vec<String>,
+    #[command(flatten)]
+    c: crate::c::InitArgs,
 }
 
 impl Init {
     pub fn execute(mut self) -> Result<ExitCode> {
+        if self.c.lang.is_some() {
+            return self.c.execute(&self.spec, Some(&self.subject), self.dep.as_deref(), self.dir.as_deref());
+        }
         let mut spec = adtfuzz_spec::load(&self.spec)?;
         let subject = Subject::parse(&self.subject)?;
         if let Some(name) = templates::alternative(&spec)

@@ -122,7 +122,7 @@ impl Oracle<'_> {
     fn rest_of_call(&mut self, binding: &Binding, mut status: Status) -> Made {
         match status {
             Status::Done | Status::NeedsResult => {}
-            Status::Panics if self.makes_panics => {}
+            Status::Panics if self.makes_panics && !binding.unchecked => {}
             Status::Panics | Status::Undefined | Status::Costly => {
                 self.discard_call();
                 self.count(Count::Declined);

@@ -120,7 +120,8 @@ impl<'t> Oracle<'t> {
         }
         let leaked = (self.target.adapter.table.end)();
         if leaked > 0 && self.verdict == Verdict::Pass && self.panicked.is_empty() {
-            let message = format!("{leaked} element(s) were never dropped");
+            let what = ["element(s) were never dropped", "block(s) were never freed"];
+            let message = format!("{leaked} {}", what[usize::from(self.target.adapter.is_c())]);
             self.fail(Failure { message, ..Failure::new(Kind::Leak, self.dropper().index) });
         }
         std::mem::replace(&mut self.verdict, Verdict::Pass)

@@ -1,5 +1,6 @@
 //! A finding as its user meets it: an explanation, a case file and a Rust test.
 
+mod c;
 mod expression;
 mod literal;
 mod test;
@@ -33,7 +34,7 @@ pub struct Report<'a> {
 pub struct Saved {
     /// The `.case` file.
     pub case: PathBuf,
-    /// The `.rs` file.
+    /// The `.rs`, `.c` or `.cpp` file.
     pub test: PathBuf,
 }
 
@@ -68,6 +69,7 @@ impl<'a> Report<'a> {
             Kind::Panic => format!("{subject} panics in {operation}"),
             Kind::Crash => format!("{subject} crashes in {operation}"),
             Kind::Hang => format!("{subject} hangs in {operation}"),
+            Kind::Leak if self.target.adapter.is_c() => format!("{subject} leaks memory after {operation}"),
             Kind::Leak => format!("{subject} leaks elements after {operation}"),
         }
     }
@@ -187,7 +189,7 @@ impl<'a> Report<'a> {
     /// Writes both files into `folder`. Each appears whole or not at all.
     pub fn save(&self, folder: &Path) -> Result<Saved> {
         let path = |extension: &str| folder.join(format!("{}.{extension}", self.name()));
-        let saved = Saved { case: path("case"), test: path("rs") };
+        let saved = Saved { case: path("case"), test: path(self.target.adapter.extension()) };
         write_whole(&saved.case, self.case_text().as_bytes())?;
         write_whole(&saved.test, self.test_text().as_bytes())?;
         Ok(saved)

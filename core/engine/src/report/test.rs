@@ -16,6 +16,9 @@ const CATCH: &str = "std::panic::catch_unwind(std::panic::AssertUnwindSafe";
 impl Report<'_> {
     /// The text of the `.rs` file.
     pub fn test_text(&self) -> String {
+        if let Some(printer) = super::c::Printer::new(self) {
+            return printer.text();
+        }
         let mut body = self.test_body();
         let failure = &self.finding.failure;
         if let Some((failures, runs)) = self.finding.repeats {
@@ -65,6 +68,9 @@ impl Report<'_> {
 
     /// The calls, ending in the assertion that fails.
     pub(super) fn test_body(&self) -> Vec<String> {
+        if let Some(printer) = super::c::Printer::new(self) {
+            return printer.excerpt();
+        }
         let (case, failure) = (&self.finding.case, &self.finding.failure);
         let (mut lines, mut declared, mut live, mut made, mut armed) =
             (Vec::new(), Vec::new(), Vec::new(), 0, false);
@@ -263,7 +269,7 @@ fn data(literals: Literals, value: &Value, shape: &Shape) -> Argument {
 }
 
 /// `lines` between `open` and `close`: on one line if there is one, and else indented.
-fn block(open: &str, lines: Vec<String>, close: &str) -> Vec<String> {
+pub(super) fn block(open: &str, lines: Vec<String>, close: &str) -> Vec<String> {
     if let [line] = &lines[..] {
         return vec![format!("{open} {line} {close}")];
     }

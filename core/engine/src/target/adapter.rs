@@ -58,6 +58,9 @@ impl Adapter {
 
     /// `file:line` of the binding at `index`, or of the whole adapter if its source is not there.
     pub fn place(&self, index: usize) -> String {
+        if let Some(place) = self.c_program().and_then(|program| program.place(index)) {
+            return place;
+        }
         let (file, start) = (text(&self.table.file).unwrap_or_default(), self.table.line as usize);
         // `file!()` starts at the workspace's root, which is the folder or above it.
         let path = self

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod bind;
+pub mod c;
 mod fit;
 mod shape;
 
@@ -111,6 +112,8 @@ pub struct Binding {
     pub source: &'static str,
     /// Whether it leaves all objects as they were.
     pub only_reads: bool,
+    /// Whether the calls that must panic are not to be made, as is usual in C.
+    pub unchecked: bool,
     /// Whether a search leaves it out.
     pub skipped: bool,
     /// The operation's position in `Spec::operations`.

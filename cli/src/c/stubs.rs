@@ -1,0 +1,248 @@
+//! A spec to C: the header, and a prototype for each operation in the plainest form that fits.
+
+use adtfuzz_engine::target::c::{Meaning, Tag, declare};
+use adtfuzz_spec::Spec;
+use adtfuzz_spec::diagnostic::Span;
+use adtfuzz_spec::ir::{Function, Guard, IntKind, Listing, Mode, Type};
+use itertools::Itertools;
+
+use super::layout::{Kind, iterates, kind};
+use super::scan::{CHECKED, PREFIX};
+
+/// Defined while the adapter is scanned, so that its marks are still there.
+pub const SCANNING: &str = "ADTF_SCANNING";
+/// Words that Rust allows as names, and C or C++ does not.
+const KEYWORDS: &str = "auto bool case char class default delete double float int long new operator private public \
+    register short signed switch template this union unsigned void";
+
+/// The text of `adtfuzz.h`.
+pub fn header(spec: &Spec) -> String {
+    format!(
+        "// Written by adtfuzz for `{}` whenever it builds this adapter.\n#pragma once\n\n{}\n\
+         // While adtfuzz looks for bindings, it must see their marks.\n#ifdef {SCANNING}\n#undef {CHECKED}\n#endif\n",
+        spec.name.escape_debug(),
+        declarations(spec)
+    )
+}
+
+/// What the header declares. A test has this in its place.
+pub fn declarations(spec: &Spec) -> String {
+    let mut sorts = Vec::new();
+    let mut types = spec
+        .operations()
+        .into_iter()
+        .map(|id| &spec.functions[id])
+        .flat_map(|operation| {
+            operation.params.iter().map(|param| param.ty.clone()).chain([operation.result.clone()])
+        })
+        .filter(|ty| !spec.is_subject(ty))
+        .collect_vec();
+    while let Some(ty) = types.pop() {
+        types.extend_from_slice(ty.arguments());
+        if let Kind::Choice(sort, tag, variants) = kind(spec, &ty)
+            && !sorts.iter().any(|(name, _)| *name == sort.name)
+        {
+            let variant =
+                |&id: &usize| format!("ADT_{}_{}", shout(&sort.name), shout(&spec.functions[id].name));
+            let constants = format!("enum {{ {} }};\n", sort.constructors.iter().map(variant).join(", "));
+            sorts.push((sort.name.clone(), Some(constants).filter(|_| tag == Some(Tag::Position))));
+            types.extend(variants.into_iter().flatten());
+        }
+    }
+    format!(
+        "{}{}",
+        include_str!("source/adtfuzz.h"),
+        sorts.into_iter().sorted().filter_map(|sort| sort.1).join("")
+    )
+}
+
+/// `OrderId` as `ORDER_ID`.
+fn shout(name: &str) -> String {
+    let letter = |(at, c): (usize, char)| {
+        format!("{}{}", if at > 0 && c.is_uppercase() { "_" } else { "" }, c.to_uppercase())
+    };
+    name.chars().enumerate().map(letter).collect()
+}
+
+/// The spec's own words on what stands at `span`.
+pub fn documentation(spec: &Spec, span: Span) -> Vec<String> {
+    let before = spec.sources[span.file].text[..span.start].rsplit('\n').skip(1);
+    let lines = before.map_while(|line| line.trim().strip_prefix("///")).map(|line| line.trim().to_owned());
+    lines.collect_vec().into_iter().rev().collect()
+}
+
+/// Each line as a comment. None can continue on the next.
+pub fn comment(lines: impl IntoIterator<Item = String>) -> String {
+    let line =
+        |line: String| format!("// {}", line.replace(char::is_control, " ").trim_end_matches(['\\', ' ']));
+    lines.into_iter().map(|text| format!("{}\n", line(text).trim_end())).collect()
+}
+
+/// An operation's prototype, under what the spec says of it.
+pub fn stub(spec: &Spec, operation: &Function, cpp: bool) -> String {
+    let panics = operation.guards.iter().filter(|guard| guard.right == Guard::Panics);
+    let panics = panics.map(|guard| spec.text(spec.rule_spans[guard.id]));
+    let stop = (operation.listing == Listing::Members).then(|| "Stop once `yield` returns false.".to_owned());
+    let words = documentation(spec, operation.span).into_iter().chain(panics).chain(stop);
+    format!("{}{};\n", comment(words), prototype(spec, operation, cpp))
+}
+
+pub fn prototype(spec: &Spec, operation: &Function, cpp: bool) -> String {
+    let mut writer = Writer { spec, cpp, names: Vec::new(), depth: 0 };
+    let mut params = Vec::new();
+    for param in &operation.params {
+        let name = if param.name == "self" { "a" } else { &param.name };
+        params.extend(match (spec.is_subject(&param.ty), cpp, param.mode) {
+            (true, false, _) => vec![writer.leaf("Subject *", name)],
+            (true, true, Mode::Shared) => vec![writer.leaf("const Subject &", name)],
+            (true, true, _) => vec![writer.leaf("Subject &", name)],
+            _ => writer.leaves(&param.ty, name, false),
+        });
+    }
+    let ty = &operation.result;
+    let returns = if spec.is_subject(ty) {
+        if cpp { "Subject" } else { "Subject *" }.to_owned()
+    } else if operation.listing == Listing::Members {
+        params.push(("bool".to_owned(), "yield(uint64_t member)".to_owned()));
+        "void".to_owned()
+    } else if iterates(spec, operation) {
+        params.push(writer.callback("void", "yield", &ty.arguments()[0]));
+        "void".to_owned()
+    } else if let Some(whole) = writer.whole(ty).filter(|_| cpp) {
+        whole
+    } else {
+        let mut leaves = writer.leaves(ty, "", true).into_iter().peekable();
+        let first = leaves.next_if(|(_, name)| !name.contains('('));
+        params
+            .extend(leaves.map(|(ty, name)| (if name.contains('(') { ty } else { declare(&ty, "*") }, name)));
+        first.map_or("void".to_owned(), |first| first.0)
+    };
+    let params = params.iter().map(|(ty, name)| declare(ty, name)).join(", ");
+    declare(
+        &returns,
+        &format!("{PREFIX}{}({})", operation.name, if params.is_empty() && !cpp { "void" } else { &params }),
+    )
+}
+
+/// A type and a declarator.
+type Param = (String, String);
+
+struct Writer<'s> {
+    spec: &'s Spec,
+    cpp: bool,
+    /// Those that are taken.
+    names: Vec<String>,
+    depth: usize,
+}
+
+impl Writer<'_> {
+    fn leaf(&mut self, ty: &str, name: &str) -> Param {
+        let is_free =
+            |name: &String| !self.names.contains(name) && !KEYWORDS.split(' ').contains(&name.as_str());
+        let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}{number}")));
+        let name = names.find(is_free).expect("there is no end of names");
+        self.names.push(name.clone());
+        (ty.to_owned(), name)
+    }
+
+    fn scalar(&self, ty: &Type, is_result: bool) -> String {
+        match ty {
+            Type::Bool => "bool",
+            Type::Param(index) => &self.spec.subject().params[*index],
+            Type::Int(IntKind::Index | IntKind::Count) => "size_t",
+            Type::Int(IntKind::Nat) if is_result => "size_t",
+            Type::Int(IntKind::Char) => "uint32_t",
+            Type::Int(IntKind::Int) => "int64_t",
+            Type::Int(IntKind::Named(index)) if self.spec.integers[usize::from(*index)].min < 0 => "int64_t",
+            _ => "uint64_t",
+        }
+        .to_owned()
+    }
+
+    /// Where `name` is empty, the type suggests one.
+    fn leaves(&mut self, ty: &Type, name: &str, is_result: bool) -> Vec<Param> {
+        let or = |other: &str| if name.is_empty() { other.to_owned() } else { name.to_owned() };
+        // A sort that holds itself has no form in C, and is refused if it is bound.
+        if self.depth > 3 {
+            return Vec::new();
+        }
+        match kind(self.spec, ty) {
+            Kind::Scalar(meaning) => {
+                let ty = self.scalar(ty, is_result);
+                let usual = match (meaning, ty.as_str()) {
+                    (_, "K") => "key",
+                    (_, "V") => "value",
+                    (Meaning::Element(_), _) => "item",
+                    _ => "n",
+                };
+                vec![self.leaf(&ty, &or(usual))]
+            }
+            Kind::Tuple(fields) => fields.iter().flat_map(|ty| self.leaves(ty, "", is_result)).collect(),
+            Kind::Text if self.cpp && !is_result => vec![self.leaf("std::string_view", &or("text"))],
+            Kind::Text => vec![self.leaf("const char *", &or("text")), self.leaf("size_t", "len")],
+            Kind::Range(end) => {
+                ["start", "end"].iter().flat_map(|name| self.leaves(end, name, is_result)).collect()
+            }
+            Kind::Pred(item) => vec![self.callback("bool", name, item)],
+            Kind::List(item) if is_result => vec![self.callback("void", "yield", item)],
+            Kind::List(item) => {
+                let is_scalar = matches!(kind(self.spec, item), Kind::Scalar(_));
+                let arrays = self.leaves(item, if is_scalar { name } else { "" }, false).into_iter();
+                let arrays = arrays
+                    .map(|(ty, name)| (format!("const {ty} *"), if is_scalar { name } else { name + "s" }));
+                arrays.collect_vec().into_iter().chain([self.leaf("size_t", "len")]).collect()
+            }
+            Kind::Choice(sort, tag, variants) => {
+                let mut leaves = Vec::from_iter(tag.map(|tag| match tag {
+                    Tag::Truth(1) => self.leaf("bool", &format!("has_{}", or("value"))),
+                    Tag::Truth(_) => self.leaf("bool", "ok"),
+                    _ => self.leaf("int", &or(&shout(&sort.name).to_lowercase())),
+                }));
+                self.depth += 1;
+                for (&id, fields) in sort.constructors.iter().zip(&variants) {
+                    let variant = &self.spec.functions[id];
+                    for (field, ty) in variant.params.iter().zip(fields) {
+                        let is_named = field.name.starts_with(char::is_alphabetic)
+                            && !matches!(tag, Some(Tag::Truth(_)));
+                        let name = if is_named {
+                            &field.name
+                        } else if variant.name == "Err" {
+                            "error"
+                        } else {
+                            name
+                        };
+                        leaves.extend(self.leaves(ty, name, is_result));
+                    }
+                }
+                self.depth -= 1;
+                leaves
+            }
+        }
+    }
+
+    fn callback(&mut self, returns: &str, name: &str, item: &Type) -> Param {
+        let params = Writer { names: Vec::new(), depth: self.depth + 1, ..*self }.leaves(item, "", false);
+        let (returns, name) = self.leaf(returns, name);
+        (returns, format!("{name}({})", params.iter().map(|(ty, name)| declare(ty, name)).join(", ")))
+    }
+
+    /// The C++ type that holds all of a result, if there is a usual one.
+    fn whole(&self, ty: &Type) -> Option<String> {
+        let inner = || {
+            ty.arguments()
+                .iter()
+                .map(|ty| self.whole(ty))
+                .collect::<Option<Vec<_>>>()
+                .map(|types| types.join(", "))
+        };
+        Some(match kind(self.spec, ty) {
+            Kind::Scalar(_) => self.scalar(ty, true),
+            Kind::Text => "std::string".to_owned(),
+            Kind::Tuple(fields @ [_, _, ..]) => {
+                format!("std::{}<{}>", if fields.len() == 2 { "pair" } else { "tuple" }, inner()?)
+            }
+            Kind::Choice(_, Some(Tag::Truth(1)), _) => format!("std::optional<{}>", inner()?),
+            _ => return None,
+        })
+    }
+}
