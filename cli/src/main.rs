@@ -31,6 +31,8 @@ enum Command {
     Run(run::Run),
     Replay(replay::Replay),
     Minimize(minimize::Minimize),
+    Known(known::Known),
+    Corpus(corpus::Corpus),
     Eval(eval::Eval),
     Specs(specs::Specs),
 }
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Minimize(command) => command.execute(),
+        Command::Known(command) => command.execute(),
+        Command::Corpus(command) => command.execute(),
         Command::Eval(command) => command.execute(),
         Command::Specs(command) => command.execute(),
     };

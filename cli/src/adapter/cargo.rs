@@ -19,7 +19,7 @@ const COVERAGE: [&str; 5] = [
 
 /// A profile of our own leaves the user's builds cached. The coverage pass needs one codegen unit,
 /// fat LTO can lose its counters, and panics must unwind to be caught.
-const PROFILE: [&str; 9] = [
+const PROFILE: [&str; 10] = [
     "inherits='release'",
     "opt-level=3",
     "debug-assertions=true",
@@ -29,6 +29,8 @@ const PROFILE: [&str; 9] = [
     "incremental=false",
     "panic='unwind'",
     "strip=false",
+    // Names the functions that were inlined, in reports.
+    "debug='line-tables-only'",
 ];
 
 /// Builds the adapter crate in `folder`, and gives its library.
@@ -66,7 +68,7 @@ fn run_cargo(folder: &Path, sanitizer: Option<Sanitizer>) -> Result<Vec<Message>
     let mut profile = "adtfuzz";
     if let Some(Sanitizer::Address) = sanitizer {
         profile = "adtfuzz-asan";
-        flags.extend(["-Zsanitizer=address", "-Cforce-frame-pointers", "-Cdebuginfo=line-tables-only"]);
+        flags.extend(["-Zsanitizer=address", "-Cforce-frame-pointers"]);
         // Lets a stable compiler take `-Z`.
         cargo.env("RUSTC_BOOTSTRAP", "1");
     }

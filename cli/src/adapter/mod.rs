@@ -1,21 +1,25 @@
 //! From the ADAPTER argument to a loaded target: builds a crate with coverage, or takes a library.
 
 mod cargo;
+mod coverage;
 pub mod sanitizer;
+pub mod symbols;
 
 use std::path::{Path, PathBuf};
 
+use adtfuzz_engine::corpus::Folders;
 use adtfuzz_engine::target::{Adapter, Target};
 use anyhow::{Context, Result, ensure};
 
 pub use cargo::{build, build_messages};
+pub use coverage::Coverage;
 pub use sanitizer::Sanitizer;
 
 #[derive(clap::Args)]
 pub struct AdapterArgs {
     /// An adapter crate's folder, which is built for you, or a built shared library
     adapter: PathBuf,
-    /// Holds all that is saved, in `corpus` and `failures` [default: the adapter's folder]
+    /// Holds all that is saved, such as `corpus`, `failures` and `known` [default: the adapter's folder]
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
     /// Operations, bindings (`extend#2`) or iterator moves (`nth`, `it.len`) for plans to leave out
@@ -27,12 +31,17 @@ pub struct AdapterArgs {
 }
 
 impl AdapterArgs {
+    /// What reports call it.
+    pub fn name(&self) -> String {
+        let path = self.adapter.canonicalize().unwrap_or_else(|_| self.adapter.clone());
+        path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
     /// Where the corpus and the failures are.
-    pub fn data_folder(&self) -> PathBuf {
+    pub fn folders(&self) -> Folders {
         let beside = || Path::new("adtfuzz-data").join(self.adapter.file_stem().unwrap_or_default());
-        self.corpus
-            .clone()
-            .unwrap_or_else(|| if self.adapter.is_dir() { self.adapter.clone() } else { beside() })
+        let usual = || if self.adapter.is_dir() { self.adapter.clone() } else { beside() };
+        Folders(self.corpus.clone().unwrap_or_else(usual))
     }
 
     /// The built library.

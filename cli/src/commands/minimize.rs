@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use adtfuzz_engine::input::{Input, Replayed};
 use adtfuzz_engine::sandbox::Sandbox;
-use adtfuzz_engine::shrink::minimize;
+use adtfuzz_engine::triage::Triage;
 use anyhow::Result;
 
 use crate::adapter::AdapterArgs;
@@ -33,7 +33,9 @@ impl Minimize {
             Replayed::Skipped(reasons) => doubt = reasons.into_iter().next(),
             Replayed::Fail(instance, words, failure) => {
                 let hit = findings.now();
-                findings.add(&target, &minimize(&mut sandbox, instance, &words, *failure)?, hit)?;
+                let mut triage = Triage::new(&target);
+                let sorted = triage.sort(instance, &words, *failure)?;
+                findings.record(&target, &triage.bugs, sorted, hit, None);
             }
         }
         sandbox.restart();

@@ -1,7 +1,9 @@
 //! One file a subcommand.
 
+pub mod corpus;
 pub mod eval;
 pub mod init;
+pub mod known;
 pub mod minimize;
 pub mod replay;
 pub mod run;

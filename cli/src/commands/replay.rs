@@ -1,15 +1,14 @@
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use adtfuzz_engine::corpus::{inputs_in, is_named_case};
 use adtfuzz_engine::input::{Input, Replayed};
 use adtfuzz_engine::sandbox::Sandbox;
-use adtfuzz_engine::shrink::{Signature, minimize};
-use anyhow::{Context, Result};
-use walkdir::WalkDir;
+use adtfuzz_engine::triage::Triage;
+use anyhow::Result;
 
 use crate::adapter::AdapterArgs;
-use crate::findings::Findings;
+use crate::findings::{Findings, write_junit};
 use crate::progress::tell;
 
 const MAX_REASONS: usize = 10;
@@ -26,46 +25,27 @@ pub struct Replay {
     /// Print one JSON object on standard output
     #[arg(long)]
     json: bool,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
-/// The inputs at or below `path`, in order. In a folder, those are all but sources, reports, hidden
-/// files and build folders.
-pub fn inputs_in(path: &Path) -> Result<Vec<PathBuf>> {
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_name().as_encoded_bytes().starts_with(b".")
-                || entry.path().join("CACHEDIR.TAG").exists())
-    };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.file_type().is_file() && entry.depth() == 0 || visible(entry))
-    {
-        let entry = entry.map_err(|error| {
-            error.into_io_error().unwrap_or_else(|| std::io::Error::other("its links form a loop"))
-        });
-        let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
-        let is_source = entry.path().extension().is_some_and(|extension| {
-            ["rs", "c", "toml", "lock", "md", "adt", "html", "xml", "json"]
-                .iter()
-                .any(|known| extension == *known)
-        });
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || !is_source) {
-            files.push(entry.into_path());
-        }
-    }
-    Ok(files)
+/// Whether a file was saved as a finding, and not written by hand: it has its test beside it, and a hash in its name.
+pub fn is_saved_finding(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_hash = |hash: &str| hash.len() == 8 && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_named_case(path)
+        && stem.rsplit_once('-').is_some_and(|(_, hash)| is_hash(hash))
+        && ["rs", "c", "cpp"].iter().any(|extension| path.with_extension(extension).is_file())
 }
 
 impl Replay {
     pub fn execute(self) -> Result<ExitCode> {
         let files = self.paths.iter().map(|path| inputs_in(path)).collect::<Result<Vec<_>>>()?.concat();
         let target = self.adapter.load()?;
-        let (mut findings, mut seen) = (Findings::new(&self.adapter, self.json), HashSet::new());
-        let (mut sandbox, mut shrinking) = (Sandbox::new(&target), Sandbox::new(&target));
-        let mut incomplete = 0;
+        let mut findings = Findings::new(&self.adapter, self.json);
+        let (mut sandbox, mut triage) = (Sandbox::new(&target), Triage::new(&target));
+        let (mut incomplete, mut passed, mut has_failed) = (0, Vec::new(), false);
         for path in &files {
             let input = Input::read(path)?;
             if let Input::Case(file) = &input
@@ -79,24 +59,35 @@ impl Replay {
                 ));
             }
             match input.replay(&mut sandbox)? {
-                Replayed::Pass => {}
+                Replayed::Pass => passed.extend(self.junit.as_ref().map(|_| path.display().to_string())),
                 Replayed::Skipped(reasons) => {
-                    reasons
-                        .iter()
-                        .take(MAX_REASONS)
-                        .for_each(|reason| tell(format_args!("warning: {reason}")));
+                    reasons.into_iter().take(MAX_REASONS).for_each(|reason| findings.note_stale(reason));
                     incomplete += 1;
                 }
                 Replayed::Fail(instance, words, failure) => {
-                    tell(format_args!("{} fails", path.display()));
-                    // A corpus can hold thousands of plans that meet one bug.
-                    if seen.insert(Signature::of(&target.instances[instance], &failure))
-                        || matches!(input, Input::Case(_))
-                    {
-                        let hit = findings.now();
-                        let finding = minimize(&mut shrinking, instance, &words, *failure)?;
-                        findings.add(&target, &finding, hit)?;
+                    let hit = findings.now();
+                    if !std::mem::replace(&mut has_failed, true) {
+                        triage.load_known(&self.adapter.folders().known())?;
                     }
+                    let guess = triage
+                        .recognize(instance, &words, &failure)
+                        .filter(|_| matches!(input, Input::Plan(_)));
+                    // A corpus can hold thousands of plans that meet one bug, so ever fewer of them are minimized.
+                    let bug = match guess.filter(|&bug| !(triage.bugs[bug].hits + 1).is_power_of_two()) {
+                        Some(bug) => {
+                            triage.bugs[bug].hits += 1;
+                            bug
+                        }
+                        None => {
+                            let sorted =
+                                triage.sort_saved(instance, &words, *failure, is_saved_finding(path))?;
+                            findings.record(&target, &triage.bugs, sorted, hit, None);
+                            sorted.bug()
+                        }
+                    };
+                    let bug = &triage.bugs[bug];
+                    let known = if bug.known.is_some() { ", as is known" } else { "" };
+                    tell(format_args!("{} fails{known}: {}", path.display(), bug.cause));
                     sandbox.restart();
                 }
             }
@@ -106,6 +97,8 @@ impl Replay {
             0 => (sandbox.journal.calls() == 0).then(|| "there was no call to replay".to_owned()),
             _ => Some(format!("{incomplete} of {} input(s) could not run whole", files.len())),
         };
-        findings.finish(&[&sandbox.journal], doubt, Default::default())
+        let summary = findings.conclude(&[&sandbox.journal], &triage.bugs, doubt);
+        self.junit.inspect(|path| _ = write_junit(path, &summary, &self.adapter.name(), &passed));
+        summary.print(self.json)
     }
 }

@@ -7,6 +7,7 @@ use adtfuzz_spec::diagnostic::Source;
 use anyhow::{Context, Result, bail};
 
 use crate::case::{Case, CaseFile, is_case};
+use crate::corpus::is_named_case;
 use crate::oracle::{Failure, Verdict};
 use crate::sandbox::Sandbox;
 use crate::search::MAX_PLAN_BYTES;
@@ -36,16 +37,34 @@ impl Input {
         let read = std::fs::File::open(path)
             .and_then(|file| file.take(MAX_PLAN_BYTES as u64).read_to_end(&mut start));
         read.with_context(|| format!("cannot read {}", path.display()))?;
-        let named_case = path.extension().is_some_and(|extension| extension == "case");
-        Ok(if named_case || is_case(&start) {
+        Ok(if is_named_case(path) || is_case(&start) {
             Input::Case(CaseFile::parse(Source::read(path)?)?)
         } else {
             Input::Plan(start)
         })
     }
 
-    /// Runs it. A case names no instance, and runs on each.
+    /// How often the case failed when it was saved, and in how many runs, unless it did in all.
+    pub fn repeats(&self) -> Option<(u32, u32)> {
+        let Input::Case(file) = self else { return None };
+        let (failures, rest) = file.text().split_once("\n// repeats in ")?.1.split_once(" of ")?;
+        Some((failures.parse().ok()?, rest.split_once(" runs")?.0.parse().ok()?))
+    }
+
+    /// Runs it. A case names no instance, and runs on each. One that is noted to fail only at
+    /// times runs until chance is unlikely to be why it passes.
     pub fn replay(&self, sandbox: &mut Sandbox) -> Result<Replayed> {
+        let tries = self.repeats().map_or(1, |(failures, runs)| (runs / failures.max(1)).min(40) * 16);
+        for _ in 1..tries {
+            if let failed @ Replayed::Fail(..) = self.replay_once(sandbox)? {
+                return Ok(failed);
+            }
+            sandbox.restart();
+        }
+        self.replay_once(sandbox)
+    }
+
+    fn replay_once(&self, sandbox: &mut Sandbox) -> Result<Replayed> {
         let (target, file) = match self {
             Input::Plan(bytes) => return Self::judged(sandbox.run_plan(bytes)?.verdict, sandbox),
             Input::Case(file) => (sandbox.target, file),

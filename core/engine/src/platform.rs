@@ -61,6 +61,7 @@ static LAST_PULSE: AtomicU64 = AtomicU64::new(0);
 static STALLED_TICKS: AtomicU64 = AtomicU64::new(0);
 static TICK_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
 static MEMORY_AT_FORK: AtomicU64 = AtomicU64::new(0);
+static MEMORY_ALLOWED: AtomicU64 = AtomicU64::new(MEMORY_LIMIT);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 impl Child {
@@ -80,6 +81,8 @@ impl Child {
             #[cfg(target_os = "linux")]
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
             PARENT.store(parent, Relaxed);
+            // The parent may have died before it was watched.
+            exit_if_orphaned();
             PULSE.store(std::ptr::from_ref(pulse).cast_mut(), Relaxed);
             MEMORY_AT_FORK.store(peak_memory(), Relaxed);
             libc::dup2(log.as_raw_fd(), 1);
@@ -135,6 +138,25 @@ pub fn limit_calls(limit: Duration) {
     TICK_LIMIT.store((limit.as_millis() / TICK.as_millis()) as u64, Relaxed);
 }
 
+/// Sets how much memory the children that are forked from now on may take.
+pub fn limit_memory(bytes: u64) {
+    MEMORY_ALLOWED.store(bytes, Relaxed);
+}
+
+fn exit_if_orphaned() {
+    // SAFETY: the call has no preconditions.
+    if unsafe { libc::getppid() } != PARENT.load(Relaxed) {
+        exit_now(0);
+    }
+}
+
+/// In a child: returns once `pipe` can be read, and exits if the parent dies first. Linux sees to that by itself.
+pub fn await_parent(pipe: &dyn AsRawFd) {
+    while !cfg!(target_os = "linux") && first_readable(&[pipe], Duration::from_secs(1)).is_none() {
+        exit_if_orphaned();
+    }
+}
+
 extern "C" fn watchdog(_: libc::c_int) {
     // SAFETY: `fork` set `PULSE` before the timer, and these are plain system calls.
     unsafe {
@@ -145,9 +167,8 @@ extern "C" fn watchdog(_: libc::c_int) {
             0
         };
         STALLED_TICKS.store(stalled, Relaxed);
-        if libc::getppid() != PARENT.load(Relaxed) {
-            libc::_exit(0);
-        } else if peak_memory() > MEMORY_AT_FORK.load(Relaxed) + MEMORY_LIMIT {
+        exit_if_orphaned();
+        if peak_memory() > MEMORY_AT_FORK.load(Relaxed) + MEMORY_ALLOWED.load(Relaxed) {
             libc::_exit(EXIT_MEMORY);
         } else if stalled >= TICK_LIMIT.load(Relaxed) {
             libc::_exit(EXIT_HANG);
@@ -171,6 +192,14 @@ fn bytes(max_rss: libc::c_long) -> u64 {
 /// The most memory that this process has held, in bytes.
 pub fn peak_memory() -> u64 {
     bytes(usage(libc::RUSAGE_SELF).ru_maxrss)
+}
+
+/// The memory that this process holds now, in bytes; or at most, where the system does not tell.
+pub fn resident_memory() -> u64 {
+    let pages = std::fs::read_to_string("/proc/self/statm").ok();
+    let pages = pages.and_then(|fields| fields.split(' ').nth(1)?.parse::<u64>().ok());
+    // SAFETY: the call has no preconditions.
+    pages.map_or_else(peak_memory, |pages| pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64)
 }
 
 /// The CPU time of this process so far.
@@ -216,13 +245,16 @@ pub fn first_readable(pipes: &[&dyn AsRawFd], timeout: Duration) -> Option<usize
     polled.iter().position(|entry| entry.revents != 0)
 }
 
-/// Makes the first Ctrl-C or SIGTERM set [`interrupted`], and a second one end the process.
+/// Makes the first Ctrl-C or SIGTERM set [`interrupted`], and a second one end the process. A file
+/// that passes the limit on sizes then fails to be written, as on a full disk.
 pub fn catch_interrupts() {
     extern "C" fn note(signal: libc::c_int) {
         INTERRUPTED.store(true, Relaxed);
         // SAFETY: `signal` may be called in a handler.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
+    // SAFETY: ignoring a signal has no preconditions.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     for signal in [libc::SIGINT, libc::SIGTERM] {
         // SAFETY: the handler only stores a flag.
         unsafe { libc::signal(signal, note as *const () as libc::sighandler_t) };

@@ -1,14 +1,26 @@
+mod post;
 mod session;
+mod tested;
+mod timeline;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use adtfuzz_engine::platform;
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+use serde_json::json;
 
-use crate::adapter::{self, AdapterArgs};
-use crate::progress::tell;
+use crate::adapter::{AdapterArgs, Coverage};
+use crate::findings::{Summary, write_junit, write_page};
+use crate::progress::{say, tell};
 use session::Session;
+use tested::Tested;
+
+const MAX_JOBS: usize = 1024;
+/// Reading a library's debug information would take longer than a run that is shorter than this.
+const LIST_FUNCTIONS_AFTER: f64 = 0.9;
 
 /// Search for a disagreement with the spec, minimize it and save it
 #[derive(clap::Args)]
@@ -22,10 +34,10 @@ pub struct Run {
     /// With one job and the same corpus, a seed repeats a run [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many workers search at once
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    jobs: u16,
-    /// Go on after a finding, and pass over those like it
+    /// How many workers search at once, or `all` for one on each core
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = jobs)]
+    jobs: usize,
+    /// Go on after a finding, and report each bug once
     #[arg(long)]
     keep_going: bool,
     /// Make only single calls with small arguments
@@ -34,30 +46,89 @@ pub struct Run {
     /// Print one JSON object on standard output
     #[arg(long)]
     json: bool,
+    /// Where the page on what was tested goes [default: report.html beside the corpus]
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
+fn jobs(text: &str) -> Result<usize> {
+    let jobs = if text == "all" { std::thread::available_parallelism()?.get() } else { text.parse()? };
+    ensure!((1..=MAX_JOBS).contains(&jobs), "it must be from 1 to {MAX_JOBS}, or `all`");
+    Ok(jobs)
+}
+
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
         let library = self.adapter.library()?;
         let target = self.adapter.load_library(&library)?;
-        if !adapter::is_instrumented(&library)? {
+        let coverage = Coverage::of(&library)?;
+        if coverage.is_none() && !crate::adapter::is_instrumented(&library)? {
             tell(
                 "WARNING: this library reports no coverage, so the search is blind to its code; pass the adapter's folder to have it built with coverage",
             );
         }
-        let corpus = self.adapter.data_folder().join("corpus");
-        std::fs::create_dir_all(&corpus).with_context(|| format!("cannot create {}", corpus.display()))?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         tell(format_args!("testing against {} with seed {seed}", target.spec.name));
         platform::catch_interrupts();
 
-        let mut session = Session::new(&self, target, corpus, seed);
+        let mut session = Session::new(&self, target, coverage, seed)?;
         session.replay_saved()?;
         session.search()?;
-        session.finish(seed)
+        self.report(session, seed)
+    }
+
+    fn report(&self, session: Session, seed: u64) -> Result<ExitCode> {
+        let tested = Tested::of(&session, seed);
+        let Session { target, coverage, posts, findings, triage, .. } = session;
+        let doubt = (!tested.has_observed).then(|| "no observer was compared on a changed object".to_owned());
+        let journals = posts.iter().map(|post| post.journal).collect_vec();
+        let more = serde_json::from_value(json!(tested))?;
+        let summary = Summary { more, ..findings.conclude(&journals, &triage.bugs, doubt) };
+
+        let mut details = tested.details();
+        let functions = match coverage {
+            None => Err("The library was built without edge counters.".to_owned()),
+            Some(_) if summary.seconds < LIST_FUNCTIONS_AFTER && self.html.is_none() => {
+                Err("A run of under a second lists them only if it is given --html.".to_owned())
+            }
+            Some(coverage) => {
+                coverage.functions().map_err(|error| format!("They cannot be read: {error:#}."))
+            }
+        };
+        details["functions"] = json!(functions.as_ref().ok());
+        details["no_functions"] = json!(functions.err());
+        details["adapter"] = json!(self.adapter.name());
+        details["spec"] = json!(target.spec.name);
+        let page = self.html.clone().unwrap_or_else(|| self.adapter.folders().0.join("report.html"));
+        let text = tested.text(write_page(&page, &summary, details).then(|| page.display().to_string()));
+
+        if let Some(path) = &self.junit {
+            let is_blamed = |name: &String| {
+                triage.bugs.iter().any(|bug| bug.cause.operation == *name)
+                    || summary.findings.iter().any(|found| found.operation == *name)
+            };
+            let passed =
+                tested.calls_by_operation.iter().filter(|(name, calls)| **calls > 0 && !is_blamed(name));
+            write_junit(
+                path,
+                &summary,
+                &self.adapter.name(),
+                &passed.map(|(name, _)| name.clone()).collect_vec(),
+            );
+        }
+        let gap = if summary.findings.is_empty() { "" } else { "\n" };
+        if self.json {
+            tell(format_args!("{gap}{text}"))
+        } else {
+            say(format_args!("{gap}{text}"))
+        }
+        summary.print(self.json)
     }
 }

@@ -1,216 +1,293 @@
-//! One run: its workers, and what becomes of their failures.
+//! One run: its workers' shifts, and what becomes of their failures.
 
 use std::os::fd::AsRawFd;
-use std::path::PathBuf;
-use std::process::ExitCode;
-use std::sync::atomic::Ordering::Relaxed;
+use std::path::Path;
 use std::time::Duration;
 
+use adtfuzz_engine::corpus::{is_named_case, saved_in};
 use adtfuzz_engine::input::{Input, Replayed};
-use adtfuzz_engine::oracle::{Count, Failure, Journal, Kind, Verdict};
+use adtfuzz_engine::oracle::{Failure, Kind, Verdict};
 use adtfuzz_engine::platform;
 use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
-use adtfuzz_engine::shrink::{Signature, Standing, minimize};
+use adtfuzz_engine::shrink::Signature;
 use adtfuzz_engine::target::Target;
+use adtfuzz_engine::triage::{Sorted, Steering, Triage};
 use anyhow::{Result, bail};
 use itertools::Itertools;
-use serde_json::json;
 
 use super::Run;
-use crate::commands::replay::inputs_in;
-use crate::findings::Findings;
-use crate::fuzzer::Job;
-use crate::progress::{Progress, short, tell};
+use super::post::{Activity, Duty, Post};
+use super::timeline::{Sample, Timeline};
+use crate::adapter::Coverage;
+use crate::commands::replay::is_saved_finding;
+use crate::findings::{Findings, Moment};
+use crate::fuzzer::inbox::Inbox;
+use crate::fuzzer::{Ending, Job, Response};
+use crate::progress::{Progress, tell};
 
 const POLL: Duration = Duration::from_millis(100);
+/// What a worker's end wastes: at least the next one's start, and at most its reading the corpus.
+const RESTART: (Duration, Duration) = (Duration::from_millis(5), Duration::from_secs(1));
+/// How many workers may die in adtfuzz's own code, of memory that a bug has corrupted.
+const MAX_LOSSES: u32 = 100;
 
 pub struct Session<'a> {
     options: &'a Run,
-    target: &'static Target,
-    /// One for each job.
-    journals: Vec<&'static Journal>,
-    corpus: PathBuf,
+    pub target: &'static Target,
+    pub coverage: Option<&'static Coverage>,
+    /// Comes before the inbox, so that workers are stopped before it is emptied.
+    pub posts: Vec<Post>,
+    pub inbox: Inbox,
+    pub findings: Findings<'a>,
+    pub triage: Triage<'static>,
+    pub timeline: Timeline,
+    steering: Steering,
     seeds: fastrand::Rng,
-    findings: Findings<'a>,
-    known: Vec<Signature>,
-    /// The operations in which a worker has crashed or hung.
-    fatal: Vec<String>,
     progress: Progress,
+    losses: u32,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(options: &'a Run, target: Target, corpus: PathBuf, seed: u64) -> Self {
+    pub fn new(options: &'a Run, target: Target, coverage: Option<Coverage>, seed: u64) -> Result<Self> {
         // libFuzzer's callbacks need these for as long as the process lives.
         let target: &'static Target = Box::leak(Box::new(target));
-        let journals = (0..options.jobs).map(|_| &*Box::leak(Box::new(Journal::new(target)))).collect();
-        let (findings, seeds) =
-            (Findings::new(&options.adapter, options.json), fastrand::Rng::with_seed(seed));
-        Session {
+        Ok(Session {
             options,
             target,
-            journals,
-            corpus,
-            seeds,
-            findings,
-            known: Vec::new(),
-            fatal: Vec::new(),
+            coverage: coverage.map(|coverage| &*Box::leak(Box::new(coverage))),
+            posts: (0..options.jobs).map(|_| Post::new(target)).collect(),
+            inbox: Inbox::open(&options.adapter.folders())?,
+            triage: Triage::new(target),
+            findings: Findings::new(&options.adapter, options.json),
+            timeline: Timeline::new(),
+            steering: Steering::default(),
+            seeds: fastrand::Rng::with_seed(seed),
             progress: Progress::new(),
-        }
+            losses: 0,
+        })
+    }
+
+    fn wants_findings(&self) -> bool {
+        (self.findings.count() == 0 || self.options.keep_going) && !platform::interrupted()
     }
 
     fn is_over(&self) -> bool {
-        self.findings.count() > 0 && !self.options.keep_going
-            || self.time_left().is_zero()
-            || platform::interrupted()
+        !self.wants_findings() || self.time_left().is_zero()
     }
 
     fn time_left(&self) -> Duration {
         self.options.time.map_or(Duration::MAX, |time| time.saturating_sub(self.findings.started().elapsed()))
     }
 
+    /// The time that all workers have had.
+    fn worked(&self) -> Duration {
+        self.findings.started().elapsed() * self.posts.len() as u32
+    }
+
     /// A bug that was found before is found again at once, unless it needs something that is skipped.
     pub fn replay_saved(&mut self) -> Result<()> {
-        let (folder, mut sandbox) = (self.findings.folder(), Sandbox::new(self.target));
-        for path in if folder.is_dir() { inputs_in(&folder)? } else { Vec::new() } {
-            if self.is_over() {
-                break;
+        let (folders, mut sandbox) = (self.options.adapter.folders(), Sandbox::new(self.target));
+        for remark in self.triage.load_known(&folders.known())? {
+            self.findings.note_stale(remark);
+        }
+        let seeds = saved_in(&folders.corpus())?.into_iter().filter(|path| is_named_case(path));
+        for path in saved_in(&folders.failures())?.into_iter().chain(seeds) {
+            if !self.wants_findings() || self.triage.is_copy_of_known(&path) {
+                continue;
             }
-            match Input::read(&path)?.replay(&mut sandbox)? {
+            let input = Input::read(&path)?;
+            match input.replay(&mut sandbox)? {
                 Replayed::Fail(instance, words, failure) if !self.target.skips_any(instance, &words) => {
-                    self.handle(instance, &words, *failure)?
+                    let (hit, is_own) = (self.findings.now(), is_saved_finding(&path));
+                    let sorted = self.triage.sort_saved(instance, &words, *failure, is_own)?;
+                    self.record(
+                        sorted,
+                        hit,
+                        Some(&*path).filter(|_| is_own && path.starts_with(folders.failures())),
+                    );
+                    sandbox.restart();
                 }
-                Replayed::Skipped(reasons) => tell(format_args!("warning: {}", reasons[0])),
+                Replayed::Skipped(reasons) => {
+                    reasons.into_iter().take(1).for_each(|reason| self.findings.note_stale(reason))
+                }
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn start(&mut self, job: usize) -> Result<Worker> {
-        let (target, journal, seed, known) =
-            (self.target, self.journals[job], self.seeds.u64(..), self.known.clone());
-        let (bursts, shared) = (!self.options.no_bursts, self.options.jobs > 1);
-        let job =
-            Job { target, journal, corpus: &self.corpus, seed, bursts, shared, known, avoided: &self.fatal };
-        Worker::start(journal, |link| job.work(link))
+    pub fn search(&mut self) -> Result<()> {
+        while !self.is_over() {
+            for job in 0..self.posts.len() {
+                if self.posts[job].duty.is_none() {
+                    self.start(job, None)?;
+                }
+            }
+            let duties = self.posts.iter().flat_map(|post| &post.duty).collect_vec();
+            let wait = duties.iter().map(|duty| duty.time_left().max(POLL / 20)).fold(POLL, Duration::min);
+            let pipes = duties.iter().map(|duty| &duty.worker as &dyn AsRawFd).collect_vec();
+            let ready = platform::first_readable(&pipes, wait.min(self.time_left()));
+            for job in 0..self.posts.len() {
+                self.look_after(job, ready == Some(job))?;
+            }
+            if !self.is_over() {
+                self.inbox.collect();
+                let sample = self.sample();
+                self.progress
+                    .update(self.findings.started().elapsed(), || sample.status(self.findings.count()));
+                self.timeline.offer(sample);
+            }
+        }
+        (0..self.posts.len()).try_for_each(|job| self.see_out(job))?;
+        self.progress.clear();
+        self.inbox.collect();
+        self.timeline.close(self.sample());
+        Ok(())
     }
 
-    pub fn search(&mut self) -> Result<()> {
-        let mut workers: Vec<Option<Worker>> = self.journals.iter().map(|_| None).collect();
-        while !self.is_over() {
-            for (job, worker) in workers.iter_mut().enumerate().filter(|(_, worker)| worker.is_none()) {
-                *worker = Some(self.start(job)?);
-            }
-            let pipes = workers.iter().flatten().map(|worker| worker as &dyn AsRawFd).collect_vec();
-            let ready = platform::first_readable(&pipes, self.time_left().min(POLL));
-            if let Some((job, worker)) = ready.and_then(|job| Some((job, workers[job].take()?))) {
-                self.hear_from(job, worker)?;
-            }
-            workers.iter_mut().zip(&self.journals).for_each(|(worker, journal)| {
-                worker.iter_mut().for_each(|worker| worker.watch(journal, HANG_LIMIT))
-            });
-            let (elapsed, journals, found) =
-                (self.findings.started().elapsed(), &self.journals, self.findings.count());
-            self.progress.update(elapsed, || {
-                let calls = journals.iter().map(|journal| journal.calls()).sum::<u64>() as f64;
-                let cases = journals.iter().map(|journal| journal.get(Count::Cases)).sum::<u64>() as f64;
-                format!(
-                    "{} calls, {} a second, {} cases, {found} finding(s)",
-                    short(calls),
-                    short(calls / elapsed.as_secs_f64()),
-                    short(cases)
-                )
-            });
+    fn sample(&self) -> Sample {
+        Sample::of(&self.posts, &self.findings, self.coverage)
+    }
+
+    /// Starts a worker. While a failure is being minimized, one goes on that passes over its like.
+    fn start(&mut self, job: usize, pending: Option<(usize, &Failure)>) -> Result<()> {
+        let (Post { journal, tally, .. }, target, bugs) = (&self.posts[job], self.target, &self.triage.bugs);
+        let mut shift =
+            self.steering.shift(&bugs.iter().map(|bug| bug.sorting_time).collect_vec(), self.worked());
+        let avoided = bugs.iter().zip(&shift.avoided).filter(|(_, avoided)| **avoided);
+        let mut avoided = avoided.map(|(bug, _)| bug.cause.operation.clone()).collect_vec();
+        if let Some((instance, failure)) = pending {
+            shift.length = Some(Duration::ZERO);
+            shift.sampled.fill(false);
+            avoided.extend(
+                is_fatal(failure).then(|| target.instances[instance].bindings[failure.binding].name.clone()),
+            );
         }
-        for (job, worker) in workers.into_iter().enumerate() {
-            worker.map(|worker| self.see_out(job, worker)).transpose()?;
+        let pending = pending.map(|(instance, failure)| Signature::of(&target.instances[instance], failure));
+        let respond = |failure: &Failure| {
+            if bugs.is_empty() && pending.is_none() {
+                return Response::Report;
+            }
+            let (instance, words) = journal.case();
+            match self.triage.recognize(instance, &words, failure) {
+                Some(bug) if !shift.sampled[bug] => Response::PassOver(Some(bug)),
+                None if pending == Some(Signature::of(&target.instances[instance], failure)) => {
+                    Response::PassOver(None)
+                }
+                _ => Response::Report,
+            }
+        };
+        tally.reset(bugs.len());
+        let job_of_worker = Job {
+            target,
+            journal,
+            tally,
+            coverage: self.coverage,
+            folders: [self.inbox.path(), &self.options.adapter.folders().corpus()],
+            seed: self.seeds.u64(..),
+            bursts: !self.options.no_bursts,
+            shared: self.posts.len() > 1,
+            avoided: &avoided,
+            respond: &respond,
+            started: self.findings.started(),
+        };
+        let worker = Worker::start(journal, |link| job_of_worker.work(link))?;
+        self.posts[job].duty = Some(Duty::new(worker, shift));
+        Ok(())
+    }
+
+    /// Hears from a job's worker if it has ended, and relieves it if its shift has.
+    fn look_after(&mut self, job: usize, is_ready: bool) -> Result<()> {
+        let (worked, wants_findings, post) = (self.worked(), self.wants_findings(), &mut self.posts[job]);
+        let Some(duty) = post.duty.as_mut().filter(|_| wants_findings) else { return Ok(()) };
+        duty.worker.watch(post.journal, HANG_LIMIT);
+        duty.charge(post.tally, &mut self.steering);
+        let is_due = duty.time_left().is_zero() || self.steering.outdates(&duty.shift, worked);
+        if is_ready || platform::first_readable(&[&duty.worker], Duration::ZERO).is_some() {
+            self.hear_from(job)?;
+        } else if is_due && post.activity() == Some(Activity::Searching) {
+            self.relieve(job);
         }
         Ok(())
     }
 
     /// When the time is up, a worker may have a verdict on its way, or be in a call that never ends.
-    fn see_out(&mut self, job: usize, mut worker: Worker) -> Result<()> {
-        let (journal, mut wait) = (self.journals[job], Duration::ZERO);
-        let pulse = journal.get(Count::Pulse);
-        while !platform::interrupted() && (self.findings.count() == 0 || self.options.keep_going) {
-            if platform::first_readable(&[&worker], wait).is_some() {
-                return self.hear_from(job, worker);
-            } else if pulse.is_multiple_of(2) || journal.get(Count::Pulse) != pulse {
-                break;
+    fn see_out(&mut self, job: usize) -> Result<()> {
+        while self.wants_findings() {
+            let (activity, post) = (self.posts[job].activity(), &mut self.posts[job]);
+            match (activity, &mut post.duty) {
+                (Some(Activity::Done), _) => return self.hear_from(job),
+                (Some(Activity::Stuck), Some(duty)) => duty.worker.watch(post.journal, HANG_LIMIT),
+                _ => break,
             }
-            worker.watch(journal, HANG_LIMIT);
-            wait = Duration::from_millis(1);
         }
+        self.relieve(job);
         Ok(())
     }
 
-    /// Ends a worker that has sent its verdict, or has died.
-    fn hear_from(&mut self, job: usize, worker: Worker) -> Result<()> {
-        let (target, journal) = (self.target, self.journals[job]);
-        let verdict = worker.verdict(target, journal)?;
-        let (instance, words) = journal.case();
-        match verdict {
-            Verdict::Pass => Ok(()),
-            Verdict::SpecError(message) => bail!(message),
-            Verdict::Fail(failure) => self.handle(instance, &words, *failure),
+    /// Takes a job's worker off duty. It is stopped once that is dropped.
+    fn relieve(&mut self, job: usize) -> Option<Duty> {
+        let post = &mut self.posts[job];
+        let mut duty = post.duty.take()?;
+        duty.charge(post.tally, &mut self.steering);
+        for (index, bug) in self.triage.bugs.iter_mut().enumerate().take(duty.shift.avoided.len()) {
+            bug.hits += post.tally.hits(index);
         }
+        Some(duty)
     }
 
-    fn handle(&mut self, instance: usize, words: &[u64], failure: Failure) -> Result<()> {
-        let (own, hit) = (&self.target.instances[instance], self.findings.now());
-        let signature = Signature::of(own, &failure);
-        if self.known.contains(&signature) {
+    /// Ends a worker that has sent its ending, or has died.
+    fn hear_from(&mut self, job: usize) -> Result<()> {
+        let Some(Duty { mut worker, shift, since, .. }) = self.relieve(job) else { return Ok(()) };
+        let journal = self.posts[job].journal;
+        let answer = worker.answer::<Ending>(self.target, journal, HANG_LIMIT);
+        drop(worker);
+        let mut hit = self.findings.now();
+        let failure = match answer {
+            Ok(Ok((Verdict::Pass, _))) => return Ok(()),
+            Ok(Ok((Verdict::SpecError(message), _))) => bail!(message),
+            Ok(Ok((Verdict::Fail(failure), at))) => {
+                hit.at = self.findings.started() + at;
+                *failure
+            }
+            Ok(Err(death)) => *death,
+            Err(error) if self.triage.bugs.is_empty() || self.losses == MAX_LOSSES => return Err(error),
+            Err(error) => {
+                self.losses += 1;
+                tell(format_args!("warning: perhaps of memory that a bug has corrupted, {error:#}"));
+                return Ok(());
+            }
+        };
+        let (instance, words) = journal.case();
+        if let Some(bug) = self.triage.recognize(instance, &words, &failure) {
+            let hanging = if failure.kind == Kind::Hang { HANG_LIMIT } else { Duration::ZERO };
+            self.steering.waste(bug, since.elapsed().clamp(RESTART.0, RESTART.1) + hanging);
+            if shift.sampled.get(bug) != Some(&true) || self.time_left() < self.triage.bugs[bug].sorting_time
+            {
+                self.triage.bugs[bug].hits += 1;
+                return Ok(());
+            }
+            let sorted = self.triage.sort(instance, &words, failure)?;
+            self.steering.sort(bug, self.triage.bugs[sorted.bug()].sorting_time);
+            self.record(sorted, hit, None);
             return Ok(());
         }
-        let finding = minimize(&mut Sandbox::new(self.target), instance, words, failure)?;
-        if finding.standing != Standing::Confirmed {
-            return self.progress.suspend(|| self.findings.add(self.target, &finding, hit));
+        if self.options.keep_going && !self.is_over() {
+            self.start(job, Some((instance, &failure)))?;
         }
-        if matches!(finding.failure.kind, Kind::Crash | Kind::Hang) {
-            self.fatal.push(own.bindings[finding.failure.binding].name.clone());
+        let sorted = self.triage.sort(instance, &words, failure)?;
+        if let Sorted::Again(bug) | Sorted::Smaller(bug) = sorted {
+            self.steering.waste(bug, self.triage.bugs[bug].sorting_time);
         }
-        let minimized = Signature::of(own, &finding.failure);
-        if !self.known.contains(&minimized) {
-            self.progress.suspend(|| self.findings.add(self.target, &finding, hit))?;
-        }
-        self.known.extend([signature, minimized]);
+        self.record(sorted, hit, None);
         Ok(())
     }
 
-    pub fn finish(self, seed: u64) -> Result<ExitCode> {
-        let Session { target, journals, findings, progress, .. } = self;
-        drop(progress);
-        let total =
-            |count: &dyn Fn(&Journal) -> u64| journals.iter().map(|journal| count(journal)).sum::<u64>();
-        let (spec, operations) = (&target.spec, target.spec.operations());
-        let bound = target
-            .instances
-            .iter()
-            .flat_map(|instance| &instance.bindings)
-            .filter(|binding| binding.operation < operations.len());
-        let used = bound.clone().map(|binding| operations[binding.operation]).collect();
-        let calls = bound.map(|binding| {
-            (
-                binding.name.clone(),
-                json!(total(&|journal| journal.calls_by_operation()[binding.operation].load(Relaxed))),
-            )
-        });
-        let fired = |rule: usize| total(&|journal| journal.fired()[rule].load(Relaxed)) > 0;
-        let unfired = spec
-            .rules_behind(used)
-            .into_iter()
-            .filter(|&rule| !fired(rule))
-            .map(|rule| spec.place(spec.rule_spans[rule]));
-        let more = json!({
-            "seed": seed,
-            "calls_by_operation": calls.collect::<serde_json::Map<_, _>>(),
-            "rules_never_fired": unfired.collect_vec(),
-            "declined": total(&|journal| journal.get(Count::Declined)),
-            "largest_size": journals.iter().map(|journal| journal.get(Count::Largest)).max(),
-        });
-        let observed = total(&|journal| journal.get(Count::Observations)) > 0
-            && (total(&|journal| journal.get(Count::Largest)) > 0 || !target.reference.has_size);
-        let doubt = (!observed).then(|| "no observer was compared on a changed object".to_owned());
-        findings.finish(&journals, doubt, more.as_object().cloned().unwrap_or_default())
+    fn record(&mut self, sorted: Sorted, hit: Moment, origin: Option<&Path>) {
+        self.progress.suspend(|| self.findings.record(self.target, &self.triage.bugs, sorted, hit, origin));
     }
+}
+
+fn is_fatal(failure: &Failure) -> bool {
+    matches!(failure.kind, Kind::Crash | Kind::Hang)
 }

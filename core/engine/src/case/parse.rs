@@ -54,6 +54,11 @@ impl CaseFile {
         &self.source.name
     }
 
+    /// The file's text, with its comments.
+    pub fn text(&self) -> &str {
+        &self.source.text
+    }
+
     /// The steps that apply to one instance, and why each of the others does not.
     pub fn for_instance(&self, target: &Target, instance: usize) -> (Case, Vec<String>) {
         let own = &target.instances[instance];

@@ -5,14 +5,14 @@ mod expression;
 mod literal;
 mod test;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use adtfuzz_adapter::Move;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
 
 use crate::case::{Value, show_value};
+pub use crate::corpus::write_whole;
 use crate::oracle::{Claim, Kind};
 use crate::shrink::Finding;
 use crate::stable_hash;
@@ -186,36 +186,33 @@ impl<'a> Report<'a> {
         format!("{operation}-{:08x}", stable_hash(self.finding.case.to_text(self.target, "").as_bytes()))
     }
 
+    /// The names of its files in `folder`.
+    pub fn files_in(&self, folder: &Path) -> Saved {
+        let path = |extension: &str| folder.join(format!("{}.{extension}", self.name()));
+        Saved { case: path("case"), test: path(self.target.adapter.extension()) }
+    }
+
     /// Writes both files into `folder`. Each appears whole or not at all.
     pub fn save(&self, folder: &Path) -> Result<Saved> {
-        let path = |extension: &str| folder.join(format!("{}.{extension}", self.name()));
-        let saved = Saved { case: path("case"), test: path(self.target.adapter.extension()) };
-        write_whole(&saved.case, self.case_text().as_bytes())?;
-        write_whole(&saved.test, self.test_text().as_bytes())?;
-        Ok(saved)
+        let saved = self.files_in(folder);
+        self.save_as(&saved).map(|()| saved)
+    }
+
+    /// Writes both files, or replaces them. The case comes last, so that none is without its test.
+    pub fn save_as(&self, files: &Saved) -> Result<()> {
+        write_whole(&files.test, self.test_text().as_bytes())?;
+        write_whole(&files.case, self.case_text().as_bytes())
     }
 }
 
-/// Writes a file, and its folder if need be, so that no reader ever sees a part of it.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let readable = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file =
-            tempfile::Builder::new().prefix(".partial").permissions(readable).tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_data()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
 /// Text from the implementation must not steer a terminal, or end a comment.
-fn printable(line: &str) -> String {
+pub fn printable(line: &str) -> String {
     let steers = |c: char| {
-        c.is_control() || ('\u{2028}'..='\u{202e}').contains(&c) || ('\u{2066}'..='\u{2069}').contains(&c)
+        c.is_control()
+            || c == '\u{fffe}'
+            || c == '\u{ffff}'
+            || ('\u{2028}'..='\u{202e}').contains(&c)
+            || ('\u{2066}'..='\u{2069}').contains(&c)
     };
     line.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -12,3 +12,6 @@ use std::time::Duration;
 
 /// The CPU time after which one call is a hang.
 pub const HANG_LIMIT: Duration = Duration::from_secs(2);
+
+/// The place of a crash by [`MEMORY_LIMIT`](crate::platform::MEMORY_LIMIT).
+pub const OUT_OF_MEMORY: &str = "it takes more than 2 GiB";

@@ -102,7 +102,7 @@ impl<'t> Sandbox<'t> {
 
     fn serve(&self, mut link: Link) {
         let (mut oracle, mut search) = (Oracle::new(self.target, &self.journal), None);
-        while let Some((request, hang_limit)) = link.receive() {
+        while let Some((request, hang_limit)) = link.request() {
             platform::limit_calls(hang_limit);
             let outcome = match request {
                 Request::Calls(instance, len) => {

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::HANG_LIMIT;
+use super::{HANG_LIMIT, OUT_OF_MEMORY};
 use crate::oracle::{Count, Failure, Journal, Kind, Verdict};
 use crate::platform::{self, Child};
 use crate::target::Target;
@@ -20,6 +20,8 @@ use crate::target::Target;
 const WAIT_FACTOR: u32 = 5;
 /// A worker that makes no call for this long is stuck in our own code.
 const MAX_IDLE: Duration = Duration::from_secs(120);
+/// After a longer gap between two looks, the worker may have been suspended with us, as by Ctrl-Z.
+const MAX_GAP: Duration = Duration::from_millis(250);
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 const LOG_TAIL: u64 = 16 << 10;
 
@@ -34,6 +36,12 @@ impl Link {
     pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         let json = serde_json::to_vec(message)?;
         self.writer.write_all(&[&(json.len() as u32).to_le_bytes()[..], &json].concat())
+    }
+
+    /// In a worker: waits for the parent's next message.
+    pub fn request<T: DeserializeOwned>(&mut self) -> Option<T> {
+        platform::await_parent(&self.reader);
+        self.receive()
     }
 
     /// Waits for a message. Gives nothing if the other end has gone.
@@ -52,8 +60,10 @@ pub struct Worker {
     /// To and from the worker.
     pub link: Link,
     log: File,
-    /// The journal's pulse when it last moved, and when that was.
+    /// The journal's pulse at the last look, and when that was.
     last_pulse: (u64, Instant),
+    /// For how long it has been seen to stand still.
+    stalled: Duration,
     blocked: bool,
 }
 
@@ -77,6 +87,7 @@ impl Worker {
             link: Link { reader: from_child, writer: to_child },
             log,
             last_pulse: (0, Instant::now()),
+            stalled: Duration::ZERO,
             blocked: false,
         })
     }
@@ -86,11 +97,10 @@ impl Worker {
     pub fn watch(&mut self, journal: &Journal, limit: Duration) {
         let pulse = journal.get(Count::Pulse);
         let in_call = pulse % 2 == 1;
-        if pulse != self.last_pulse.0 {
-            self.last_pulse = (pulse, Instant::now());
-        } else if self.last_pulse.1.elapsed()
-            > if in_call { (limit * WAIT_FACTOR).max(Duration::from_secs(1)) } else { MAX_IDLE }
-        {
+        let (before, then) = std::mem::replace(&mut self.last_pulse, (pulse, Instant::now()));
+        self.stalled =
+            if pulse == before { self.stalled + then.elapsed().min(MAX_GAP) } else { Duration::ZERO };
+        if self.stalled > if in_call { limit * WAIT_FACTOR } else { MAX_IDLE } {
             self.blocked = true;
             self.child.kill();
         }
@@ -141,9 +151,7 @@ impl Worker {
         let (kind, place) = match (status.code(), status.signal()) {
             _ if self.blocked => (Kind::Hang, "it waits for ever".to_owned()),
             (Some(platform::EXIT_HANG), _) => (Kind::Hang, "it does not return".to_owned()),
-            (Some(platform::EXIT_MEMORY), _) => {
-                (Kind::Crash, format!("it takes more than {} GiB", platform::MEMORY_LIMIT >> 30))
-            }
+            (Some(platform::EXIT_MEMORY), _) => (Kind::Crash, OUT_OF_MEMORY.to_owned()),
             _ => (Kind::Crash, last_words(&message).unwrap_or_else(|| status.to_string())),
         };
         Ok(Failure { place, message, ..Failure::new(kind, last.index) })

@@ -6,6 +6,8 @@
 //! result depends only on the case that it starts from.
 
 mod attempt;
+mod blame;
+mod cause;
 mod numbers;
 mod objects;
 mod rank;
@@ -29,6 +31,7 @@ use crate::oracle::{Claim, Failure, Kind, Verdict};
 use crate::sandbox::{HANG_LIMIT, Sandbox};
 use crate::target::{Instance, Target};
 
+pub use cause::Cause;
 use rank::{Rank, rank};
 use runner::Runner;
 

@@ -66,7 +66,7 @@ impl<'t> Shrinker<'_, 't> {
 
     /// The plainest bindings that take items of `shape`: the spec's first to make an object of a
     /// list, to add one item and to add a list.
-    fn builders(&self, shape: &Shape) -> Vec<&'t Binding> {
+    pub(super) fn builders(&self, shape: &Shape) -> Vec<&'t Binding> {
         let kind = |binding: &Binding| {
             let (own, is_list) = item_shape(binding).filter(|_| !binding.skipped)?;
             (own.is_like(shape) && (is_list || !binding.creates())).then_some((!binding.creates(), is_list))

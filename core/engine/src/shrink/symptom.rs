@@ -19,7 +19,7 @@ const MOST_STEPS: usize = 400;
 
 impl Shrinker<'_, '_> {
     /// The bindings that read one object and take nothing else, and the first that takes a key.
-    fn observers(&self) -> Vec<usize> {
+    pub(super) fn observers(&self) -> Vec<usize> {
         let reads = |binding: &&Binding| {
             matches!(binding.action, Action::Operation(_))
                 && matches!(binding.objects[..], [object] if object.mode == Mode::Shared && object.field == 0)
@@ -41,7 +41,7 @@ impl Shrinker<'_, '_> {
     }
 
     /// The calls by which `watchers` observe the object in `slot` of `case`.
-    fn looks(&self, watchers: &[usize], slot: usize, case: &Case) -> Vec<Run> {
+    pub(super) fn looks(&self, watchers: &[usize], slot: usize, case: &Case) -> Vec<Run> {
         let arguments = |binding: &Binding| match binding.fields.get(1) {
             None => vec![None],
             Some(Shape::Scalar(key)) => {
@@ -72,7 +72,7 @@ impl Shrinker<'_, '_> {
     }
 
     /// The slots that a step leaves changed.
-    fn changed_slots(&self, step: &Run) -> Vec<usize> {
+    pub(super) fn changed_slots(&self, step: &Run) -> Vec<usize> {
         let slots = step.body.iter().flat_map(|call| {
             let (binding, fields) = self.instance.resolve(call);
             let changed = binding.objects.iter().filter(|object| object.mode == Mode::Mutable);

@@ -1,0 +1,225 @@
+//! Sorts failures into bugs: each is minimized, and then known by its [`Cause`].
+
+mod steering;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::case::Case;
+use crate::corpus::saved_in;
+use crate::input::{Input, Replayed};
+use crate::oracle::{Failure, Kind, Verdict};
+use crate::platform;
+use crate::sandbox::{HANG_LIMIT, OUT_OF_MEMORY, Sandbox};
+use crate::shrink::{Finding, Signature, Standing, minimize};
+use crate::target::Target;
+
+pub use crate::shrink::Cause;
+pub use steering::{Shift, Steering};
+
+/// Such a case has passed the full limit before, so a call this slow is taken for its hang.
+const SEEN_HANG_LIMIT: Duration = Duration::from_millis(100);
+/// Filling all the memory that a worker may have takes seconds, which minimizing cannot spend on each try.
+const QUICK_MEMORY_LIMIT: u64 = 48 << 20;
+
+/// The failures that have one cause.
+pub struct Bug {
+    /// What they share.
+    pub cause: Cause,
+    /// The smallest of them.
+    pub finding: Finding,
+    /// The file that marks it as known.
+    pub known: Option<PathBuf>,
+    /// How often it has been met.
+    pub hits: u64,
+    /// How long the last failure took to minimize and sort.
+    pub sorting_time: Duration,
+    /// How it has shown before minimizing, and whether in a case that called its cause's operation.
+    symptoms: Vec<(Signature, bool)>,
+}
+
+/// Where a failure belongs. Each holds an index into [`Triage::bugs`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sorted {
+    /// It is the first of its bug.
+    New(usize),
+    /// It has replaced its bug's finding.
+    Smaller(usize),
+    /// It adds nothing.
+    Again(usize),
+}
+
+impl Sorted {
+    /// The index of its bug.
+    pub fn bug(self) -> usize {
+        let (Sorted::New(bug) | Sorted::Smaller(bug) | Sorted::Again(bug)) = self;
+        bug
+    }
+}
+
+/// The bugs of one target.
+pub struct Triage<'t> {
+    /// In the order in which they were met, the known ones first.
+    pub bugs: Vec<Bug>,
+    sandbox: Sandbox<'t>,
+}
+
+impl<'t> Triage<'t> {
+    /// Knows no bug yet.
+    pub fn new(target: &'t Target) -> Self {
+        Triage { bugs: Vec::new(), sandbox: Sandbox::new(target) }
+    }
+
+    /// Takes each case in `folder` for a known bug. Causes are found afresh, so they follow edits
+    /// to the implementation. Gives a remark on each case that no longer fails.
+    pub fn load_known(&mut self, folder: &Path) -> Result<Vec<String>> {
+        let mut remarks = Vec::new();
+        for path in saved_in(folder)? {
+            let (input, started) = (Input::read(&path)?, Instant::now());
+            self.sandbox.restart();
+            self.sandbox.hang_limit = SEEN_HANG_LIMIT;
+            let replayed = input.replay(&mut self.sandbox);
+            self.sandbox.hang_limit = HANG_LIMIT;
+            match replayed? {
+                Replayed::Pass => {
+                    remarks.push(format!("{} no longer fails, and can be deleted", path.display()))
+                }
+                Replayed::Skipped(reasons) => remarks.extend(reasons.into_iter().next()),
+                Replayed::Fail(instance, words, failure) => {
+                    let symptom = Signature::of(&self.sandbox.target.instances[instance], &failure);
+                    let finding =
+                        Finding { repeats: input.repeats(), ..self.as_it_is(instance, &words, *failure) };
+                    let cause = Cause::of(&mut self.sandbox, &finding)?;
+                    let (sorting_time, symptoms) = (sorting_time(started, &finding), vec![(symptom, true)]);
+                    self.bugs.push(Bug {
+                        cause,
+                        finding,
+                        known: Some(path),
+                        hits: 0,
+                        sorting_time,
+                        symptoms,
+                    });
+                }
+            }
+        }
+        self.sandbox.restart();
+        Ok(remarks)
+    }
+
+    /// Whether a file has the name of one that marks a bug as known, and the same calls.
+    pub fn is_copy_of_known(&self, path: &Path) -> bool {
+        let calls = |path: &Path| {
+            let text = std::fs::read_to_string(path).ok()?;
+            Some(text.lines().filter(|line| !line.starts_with("//")).collect::<String>())
+        };
+        let mut markers = self.bugs.iter().flat_map(|bug| &bug.known);
+        markers.any(|marker| marker.file_name() == path.file_name() && calls(marker) == calls(path))
+    }
+
+    /// A quick guess at the bug of a failure that has not been minimized: one that has shown in
+    /// this way before. A second bug can look the same, so some of these must still be sorted.
+    pub fn recognize(&self, instance: usize, words: &[u64], failure: &Failure) -> Option<usize> {
+        let signature = Signature::of(&self.sandbox.target.instances[instance], failure);
+        self.bugs.iter().position(|bug| {
+            let mut alike = bug.symptoms.iter().filter(|symptom| symptom.0 == signature);
+            alike.any(|&(_, needs_call)| !needs_call || self.calls(instance, words, &bug.cause))
+        })
+    }
+
+    fn calls(&self, instance: usize, words: &[u64], cause: &Cause) -> bool {
+        self.sandbox.target.instances[instance]
+            .calls(words)
+            .any(|(binding, _)| binding.name == cause.operation)
+    }
+
+    /// Minimizes a failure and finds its bug, which may be a known one or one that is not confirmed.
+    pub fn sort(&mut self, instance: usize, words: &[u64], failure: Failure) -> Result<Sorted> {
+        self.sort_saved(instance, words, failure, false)
+    }
+
+    /// The same for a replay's failure. If its case `is_minimal` and has just hung or run out of
+    /// memory, the seconds that each further try takes are spared.
+    pub fn sort_saved(
+        &mut self,
+        instance: usize,
+        words: &[u64],
+        failure: Failure,
+        is_minimal: bool,
+    ) -> Result<Sorted> {
+        let started = Instant::now();
+        let signature = Signature::of(&self.sandbox.target.instances[instance], &failure);
+        let mut finding = if is_minimal && (failure.kind == Kind::Hang || failure.place == OUT_OF_MEMORY) {
+            self.as_it_is(instance, words, failure)
+        } else {
+            self.minimize(instance, words, failure)?
+        };
+        // An earlier bug may have corrupted the memory of the process in which this was seen.
+        if matches!(finding.repeats, Some((0, _))) && !self.bugs.is_empty() {
+            finding.standing = Standing::Unrepeated;
+        }
+        let cause = Cause::of(&mut self.sandbox, &finding)?;
+        self.sandbox.restart();
+
+        let standing = finding.standing;
+        let size = |finding: &Finding| (finding.case.written().count(), finding.case.calls());
+        let same = |bug: &Bug| bug.finding.standing == standing && bug.cause.is_like(&cause);
+        let sorted = match self.bugs.iter().position(same) {
+            Some(index) => {
+                let bug = &mut self.bugs[index];
+                let is_as_good = finding.failure.kind == bug.finding.failure.kind
+                    && (finding.repeats.is_none() || bug.finding.repeats.is_some());
+                if is_as_good && size(&finding) < size(&bug.finding) {
+                    bug.finding = finding;
+                    Sorted::Smaller(index)
+                } else {
+                    Sorted::Again(index)
+                }
+            }
+            None => {
+                let (sorting_time, symptoms) = Default::default();
+                self.bugs.push(Bug { cause, finding, known: None, hits: 0, sorting_time, symptoms });
+                Sorted::New(self.bugs.len() - 1)
+            }
+        };
+        let symptom = (signature, self.calls(instance, words, &self.bugs[sorted.bug()].cause));
+        let bug = &mut self.bugs[sorted.bug()];
+        (bug.hits, bug.sorting_time) = (bug.hits + 1, sorting_time(started, &bug.finding));
+        // The next failure like one that did not repeat may be the case that does.
+        if standing != Standing::Unrepeated && !bug.symptoms.contains(&symptom) {
+            bug.symptoms.push(symptom);
+        }
+        Ok(sorted)
+    }
+
+    fn as_it_is(&self, instance: usize, words: &[u64], failure: Failure) -> Finding {
+        let case = Case::from_words(self.sandbox.target, instance, words);
+        Finding { case: case.truncated(case.calls()), failure, repeats: None, standing: Standing::Confirmed }
+    }
+
+    fn minimize(&mut self, instance: usize, words: &[u64], failure: Failure) -> Result<Finding> {
+        self.sandbox.restart();
+        if failure.place == OUT_OF_MEMORY {
+            platform::limit_memory(QUICK_MEMORY_LIMIT);
+            let finding = minimize(&mut self.sandbox, instance, words, failure.clone());
+            platform::limit_memory(platform::MEMORY_LIMIT);
+            self.sandbox.restart();
+            let finding = finding?;
+            let shrunk = finding.case.to_words(self.sandbox.target).unwrap_or_default();
+            if let Verdict::Fail(failure) = self.sandbox.replay(instance, &shrunk)?.verdict {
+                return Ok(Finding { failure: *failure, ..finding });
+            }
+        }
+        // Only the minimized case needs confirming at the full limit.
+        self.sandbox.hang_limit = if failure.kind == Kind::Hang { SEEN_HANG_LIMIT } else { HANG_LIMIT };
+        let finding = minimize(&mut self.sandbox, instance, words, failure);
+        self.sandbox.hang_limit = HANG_LIMIT;
+        finding
+    }
+}
+
+/// A hang is confirmed at the full limit whenever it is minimized, though it may not have been this time.
+fn sorting_time(started: Instant, finding: &Finding) -> Duration {
+    started.elapsed().max(if finding.failure.kind == Kind::Hang { 2 * HANG_LIMIT } else { Duration::ZERO })
+}
