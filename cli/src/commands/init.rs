@@ -1,30 +1,35 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
-use crate::adapter;
-use crate::init::dependency::{self, Dependency};
-use crate::init::draft::Draft;
-use crate::init::folder::Folder;
-use crate::init::manifest::{Manifest, relative};
-use crate::init::probe::Probe;
+use crate::init::dependency::Dependency;
+use crate::init::job::Job;
+use crate::init::site::Request;
 use crate::init::subject::Subject;
-use crate::init::{select, templates};
-use crate::progress::{say, tell};
+use crate::init::templates;
+use crate::progress::say;
 
-const SOURCE: &str = "src/lib.rs";
+/// The folder of the second adapter, inside the first's.
+const AGAINST: &str = "against";
 
-/// Write an adapter that binds every operation of a spec that a type has
+/// Write an adapter that binds a type to a spec. Without SPEC, also draft the spec from the type's source
 #[derive(clap::Args)]
-#[command(after_help = "Example: adtfuzz init ordered-map 'im::OrdMap<K, V>' --dep im@=15.1.0 --dir ordmap")]
+#[command(
+    override_usage = "adtfuzz init [OPTIONS] [SPEC] <TYPE>",
+    after_help = "Examples:
+  adtfuzz init ordered-map 'im::OrdMap<K, V>' --dep im@=15.1.0 --dir ordmap
+  adtfuzz init OrderBook
+  adtfuzz init OrderBook --against SlowBook
+  adtfuzz init 'slab::Slab<T>' --dep slab@=0.4.3 --against-dep slab@=0.4.4"
+)]
 pub struct Init {
     /// A shipped spec's name, or an `.adt` file
     spec: String,
     /// The type. `T`, `K` and `V` stand for the spec's parameters; an integer type or `String` may take their place
     #[arg(value_name = "TYPE")]
-    subject: String,
+    subject: Option<String>,
     /// NAME@REQUIREMENT or a crate's folder [default: the crate that you are in, or none for a type of std]
     #[arg(long)]
     dep: Option<String>,
@@ -34,111 +39,128 @@ pub struct Init {
     /// Features of the dependency to turn on
     #[arg(long, short = 'F', value_name = "FEATURE,…", value_delimiter = ',')]
     features: Vec<String>,
+    /// Put the adapter inside the crate even if the type is public, to reach its `pub(crate)` methods
+    #[arg(long)]
+    private: bool,
+    /// Also bind this type, for `run --against` [default with --against-dep: TYPE]
+    #[arg(long, value_name = "TYPE")]
+    against: Option<String>,
+    /// The crate of that second type, or another version of the first's
+    #[arg(long, value_name = "DEP")]
+    against_dep: Option<String>,
+    /// Features of that crate to turn on [default: --features, if it is the same crate]
+    #[arg(long, value_name = "FEATURE,…", value_delimiter = ',')]
+    against_features: Option<Vec<String>>,
     #[command(flatten)]
     c: crate::c::InitArgs,
 }
 
 impl Init {
-    pub fn execute(mut self) -> Result<ExitCode> {
+    pub fn execute(self) -> Result<ExitCode> {
         if self.c.lang.is_some() {
-            return self.c.execute(&self.spec, Some(&self.subject), self.dep.as_deref(), self.dir.as_deref());
+            return self.c.execute(
+                &self.spec,
+                self.subject.as_deref(),
+                self.dep.as_deref(),
+                self.dir.as_deref(),
+            );
         }
-        let mut spec = adtfuzz_spec::load(&self.spec)?;
-        let subject = Subject::parse(&self.subject)?;
-        if let Some(name) = templates::alternative(&spec)
-            && subject.element_count() > spec.subject().params.len()
+        // With one argument, that is the type.
+        let (name, written) = self.subject.as_ref().map_or((None, &self.spec), |ty| (Some(&*self.spec), ty));
+        let is_spec = written.ends_with(".adt") || adtfuzz_spec::library::source(written).is_ok();
+        ensure!(
+            name.is_some() || !is_spec,
+            "`{written}` is a spec; add the TYPE to bind to it, such as 'Vec<T>'"
+        );
+        let mut spec = name.map(adtfuzz_spec::load).transpose()?;
+        let subject = Subject::parse(written)?;
+        if let Some(named) = &mut spec
+            && let Some(other) = templates::alternative(named)
+            && subject.element_count() > named.subject().params.len()
         {
-            (self.spec, spec) = (name.to_owned(), adtfuzz_spec::load(name)?);
+            *named = adtfuzz_spec::load(other)?;
         }
-        let subject = subject.with_params(&spec.subject().params);
-        let dependency = Dependency::find(self.dep.as_deref(), &subject)?;
-        let features =
-            self.features.iter().flat_map(|list| list.split_whitespace()).map(String::from).collect_vec();
-        ensure!(
-            dependency.is_some() || features.is_empty(),
-            "`--features` needs a crate, and `{}` is in std",
-            subject.0
-        );
-        let dir =
-            self.dir.clone().unwrap_or_else(|| format!("fuzz-{}", subject.name().to_lowercase()).into());
 
-        let mut folder = Folder::open(&dir, &[SOURCE, "Cargo.toml"])?;
-        folder.write(SOURCE, "//! `adtfuzz init` has not finished. Run it again.\n")?;
-        Manifest { dependency: dependency.as_ref(), features: &features }.write(&mut folder)?;
-        let package = dependency.map(|it| {
-            dependency::resolve(folder.path(), &it.name)
-                .with_context(|| format!("cannot depend on `{}`", it.name))
-        });
-        let package = package.transpose()?;
-
-        let probe = Probe::new(folder.path(), package.as_ref().map(|package| &package.id))?;
-        let mut draft = Draft::new(&probe, &spec, &subject, package.as_ref().and_then(dependency::library))?;
-        if self.spec.contains(['.', '/']) {
-            draft.spec_name = spec_path(folder.path(), &self.spec)?;
+        let request = self.request(subject)?;
+        let against = self.against_request(&request)?;
+        let mut job = match spec {
+            Some(spec) => {
+                Job::with_spec(request, spec, name.filter(|it| it.contains(['.', '/'])).map(PathBuf::from))?
+            }
+            None => Job::from_type(request)?,
+        };
+        against.into_iter().try_for_each(|request| job.add_against(request))?;
+        job.finish()?;
+        job.summarize();
+        let lacking =
+            job.unconstructed().map(|side| (side.draft.subject.0.clone(), side.site.shown_source()));
+        let command = job.next_command();
+        job.keep();
+        if let Some((subject, file)) = lacking {
+            bail!(
+                "no usual constructor makes a `{subject}`; add one to {}, as in `new() => Subject::create();`{}",
+                file.display(),
+                if name.is_some() { "" } else { ", and `fn new() -> Self;` to the spec" }
+            );
         }
-        let has_constructor = draft.bindings.iter().any(|binding| select::constructs(&spec, binding));
-        folder.write(SOURCE, &draft.source())?;
-        if has_constructor {
-            build(&mut folder, &mut draft)?;
-        }
-        folder.keep();
-
-        report(&draft, &dir);
-        ensure!(
-            has_constructor,
-            "no usual constructor makes a `{}`; add one to {}, as in `new() => Subject::create();`",
-            draft.subject.0,
-            dir.join(SOURCE).display()
-        );
-        say(format_args!("next: adtfuzz run {}", shlex::try_quote(&dir.to_string_lossy())?));
+        say(format_args!("next: {}", command?));
         Ok(ExitCode::SUCCESS)
     }
-}
 
-/// The way from the adapter to a spec's file, with a mark that tells it from a shipped name.
-fn spec_path(folder: &Path, spec: &str) -> Result<String> {
-    let path = relative(folder, &Path::new(spec).canonicalize()?);
-    Ok(if path.contains(['.', '/']) { path } else { format!("./{path}") })
-}
+    fn request(&self, subject: Subject) -> Result<Request> {
+        let dir =
+            self.dir.clone().unwrap_or_else(|| format!("fuzz-{}", subject.name().to_lowercase()).into());
+        Ok(Request {
+            dependency: Dependency::find(self.dep.as_deref(), &subject)?,
+            features: split(&self.features),
+            label: label(&dir)?,
+            private: self.private,
+            subject,
+            dir,
+        })
+    }
 
-/// Leaves the adapter built and the spec compiled, and checks that `run` can load them.
-fn build(folder: &mut Folder, draft: &mut Draft) -> Result<()> {
-    let (built, compiled) = std::thread::scope(|scope| {
-        let compiling = scope.spawn(|| adtfuzz_reference::load(draft.spec).map(drop));
-        (adapter::build(folder.path()), compiling.join().expect("compiling a spec does not panic"))
-    });
-    compiled?;
-    match built.and_then(|library| adapter::load(&library)) {
-        // The further instances were only type-checked, and a crate may refuse one in a constant.
-        Err(_) if draft.instances.len() > 1 => {
-            tell("trying again with only the first instance");
-            draft.instances.truncate(1);
-            draft.spare_instances.clear();
-            folder.write(SOURCE, &draft.source())?;
-            adapter::build(folder.path()).map(drop)
+    fn against_request(&self, first: &Request) -> Result<Option<Request>> {
+        if self.against.is_none() && self.against_dep.is_none() {
+            ensure!(
+                self.against_features.is_none(),
+                "`--against-features` needs `--against` or `--against-dep`"
+            );
+            return Ok(None);
         }
-        loaded => loaded.map(drop),
+        let subject = self.against.as_deref().map_or(Ok(first.subject.clone()), Subject::parse)?;
+        let dep = self.against_dep.as_deref().or(self.dep.as_deref().filter(|_| !subject.is_std()));
+        let mut dependency = Dependency::find(dep, &subject)?;
+        let same = dependency
+            .as_mut()
+            .filter(|it| first.dependency.as_ref().is_some_and(|first| first.name == it.name));
+        let (is_same_crate, is_other_version) =
+            (same.is_some(), self.against_dep.is_some() && self.against_dep != self.dep);
+        // A printed test uses both versions, so they need two names.
+        if let Some(other) = same.filter(|_| is_other_version) {
+            other.alias = Some(format!("{}-{AGAINST}", other.name));
+        }
+        ensure!(
+            !is_same_crate || is_other_version || subject.0 != first.subject.0,
+            "`{}` would run against itself; name another type or another version",
+            subject.0
+        );
+        let inherited = if is_same_crate { &self.features[..] } else { &[] };
+        Ok(Some(Request {
+            features: split(self.against_features.as_deref().unwrap_or(inherited)),
+            dir: first.dir.join(AGAINST),
+            label: format!("{}_{AGAINST}", first.label),
+            private: self.private && is_same_crate && !is_other_version,
+            subject,
+            dependency,
+        }))
     }
 }
 
-fn report(draft: &Draft, dir: &Path) {
-    let unbound = draft.unbound_operations();
-    let operations = draft.spec.operations().len();
-    say(format_args!(
-        "bound {} of {operations} operations in {}",
-        operations - unbound.len(),
-        dir.join(SOURCE).display()
-    ));
-    let instances = draft.instances.iter().filter(|elements| !elements.0.is_empty());
-    let instances =
-        instances.map(|elements| elements.0.iter().map(|(name, ty)| format!("{name} = {ty}")).join(", "));
-    let facts = [
-        ("elements", instances.format(" | ").to_string()),
-        ("limit", draft.limit.iter().join("")),
-        ("operations without a binding", unbound.join(", ")),
-        ("methods that no binding calls", draft.unbound_methods.join(", ")),
-    ];
-    for (label, text) in facts.iter().filter(|(_, text)| !text.is_empty()) {
-        say(format_args!("  {label}: {text}"));
-    }
+fn split(features: &[String]) -> Vec<String> {
+    features.iter().flat_map(|list| list.split_whitespace()).map(String::from).collect_vec()
+}
+
+fn label(dir: &Path) -> Result<String> {
+    Ok(std::path::absolute(dir)?.file_name().unwrap_or_default().to_string_lossy().into_owned())
 }

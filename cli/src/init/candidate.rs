@@ -17,6 +17,16 @@ pub struct Candidate {
     /// Candidates of one operation and one group are alternatives. Group 0 is the plain binding,
     /// and each `+` line is a further group.
     pub group: usize,
+    /// Those that the body uses.
+    pub fixtures: Vec<Fixture>,
+}
+
+/// Something that the adapter owns, and passes to the methods that take one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Fixture {
+    pub name: &'static str,
+    pub ty: String,
+    pub start: String,
 }
 
 impl Candidate {
@@ -30,12 +40,31 @@ impl Candidate {
         let (name, params) = head.trim().strip_suffix(')')?.split_once('(')?;
         let param = |param: &str| param.split_once(':').map(|(name, ty)| (name.into(), ty.trim().into()));
         let params = split_list(params).into_iter().map(param).collect::<Option<_>>()?;
-        Some(Candidate { name: name.to_owned(), params, body: body.trim().to_owned(), group })
+        Some(Candidate {
+            name: name.to_owned(),
+            params,
+            body: body.trim().to_owned(),
+            group,
+            fixtures: Vec::new(),
+        })
     }
 
     /// Whether a parameter's type mentions `word`.
     pub fn takes(&self, word: &str) -> bool {
         self.params.iter().any(|(_, ty)| mentions(ty, word))
+    }
+
+    /// Whether both are one form of one operation.
+    pub fn takes_the_same(&self, other: &Candidate) -> bool {
+        (&self.name, self.group) == (&other.name, other.group)
+            && self.params.iter().map(|it| &it.1).eq(other.params.iter().map(|it| &it.1))
+    }
+
+    /// The same, with stand-ins for its fixtures. It compiles alone, but must not be called.
+    pub fn standing_alone(&self) -> Candidate {
+        let stand_in =
+            |body, it: &Fixture| format!("{{ let {}: &mut {} = None.unwrap(); {body} }}", it.name, it.ty);
+        Candidate { body: self.fixtures.iter().fold(self.body.clone(), stand_in), ..self.clone() }
     }
 
     /// The body without its iterator moves.
@@ -49,7 +78,11 @@ impl Candidate {
             true => format!("mut {name}: {ty}"),
             false => format!("mut {name}: <{ty} as adtfuzz_adapter::Argument>::Value"),
         });
-        format!("fn {name}({}) {{ let result = {}; }}", params.format(", "), self.expression())
+        format!(
+            "fn {name}({}) {{ let result = {}; }}",
+            params.format(", "),
+            self.standing_alone().expression()
+        )
     }
 
     /// The same, with the parameter at `position` only read.

@@ -4,23 +4,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_metadata::semver::VersionReq;
-use cargo_metadata::{Metadata, MetadataCommand, Package, Target, TargetKind};
+use cargo_metadata::{
+    DependencyKind, Metadata, MetadataCommand, Node, Package, PackageId, Target, TargetKind,
+};
 use itertools::Itertools;
 
 use super::methods;
 use super::subject::Subject;
 
 /// One line of the adapter's `[dependencies]`.
+#[derive(Clone)]
 pub struct Dependency {
     pub name: String,
+    /// What the adapter calls it instead, to tell it from another version.
+    pub alias: Option<String>,
     pub origin: Origin,
 }
 
+#[derive(Clone)]
 pub enum Origin {
     /// A requirement on a published crate's version.
     Registry(String),
     /// A crate's folder, and the root of its workspace.
-    Folder { folder: PathBuf, workspace: PathBuf },
+    Folder { folder: PathBuf, workspace: PathBuf, package: Box<Package> },
 }
 
 impl Dependency {
@@ -48,7 +54,7 @@ impl Dependency {
     fn namesake(subject: &Subject) -> Option<Dependency> {
         let here = std::env::current_dir().ok().filter(|_| subject.path().len() == 1)?;
         let folder = nearest_crate(&here)?;
-        methods::declares(&folder.join("src"), subject.name())
+        methods::declares(&folder.join("src/lib.rs"), subject.name())
             .then(|| Dependency::local(folder, subject).ok())?
     }
 
@@ -62,7 +68,11 @@ impl Dependency {
         };
         VersionReq::parse(requirement)
             .with_context(|| format!("`{requirement}` is not a version requirement"))?;
-        Ok(Dependency { name: name.to_owned(), origin: Origin::Registry(requirement.to_owned()) })
+        Ok(Dependency {
+            name: name.to_owned(),
+            alias: None,
+            origin: Origin::Registry(requirement.to_owned()),
+        })
     }
 
     /// The member of `folder`'s workspace that the type's path starts with, or else `folder`'s own crate.
@@ -77,14 +87,19 @@ impl Dependency {
                 manifest.display(),
                 subject.0,
                 match libraries.map(|(_, library)| &library.name).join(", ") {
-                    names if names.is_empty() => String::new(),
+                    names if names.is_empty() =>
+                        "; an adapter cannot reach into a binary, so move the type to src/lib.rs".to_owned(),
                     names => format!("; start the type's path with one of {names}, or add `--dep`"),
                 }
             );
         };
         let folder = package.manifest_path.parent().context("a manifest is in a folder")?.into();
-        let origin = Origin::Folder { folder, workspace: workspace.workspace_root.clone().into() };
-        Ok(Dependency { name: package.name.to_string(), origin })
+        let origin = Origin::Folder {
+            folder,
+            workspace: workspace.workspace_root.clone().into(),
+            package: Box::new(package.clone()),
+        };
+        Ok(Dependency { name: package.name.to_string(), alias: None, origin })
     }
 }
 
@@ -98,15 +113,46 @@ pub fn members(folder: &Path) -> Result<Metadata> {
     run(MetadataCommand::new().current_dir(folder).no_deps())
 }
 
-/// The package named `name` that the crate in `folder` depends on, downloaded if need be.
-pub fn resolve(folder: &Path, name: &str) -> Result<Package> {
-    let platform = vec![format!("--filter-platform={}", env!("HOST_TUPLE"))];
-    let metadata = run(MetadataCommand::new().current_dir(folder).other_options(platform))?;
-    let graph = metadata.resolve.as_ref().context("cargo resolved no dependencies")?;
-    let own = graph.nodes.iter().filter(|node| Some(&node.id) == graph.root.as_ref());
-    let mut direct = own.flat_map(|node| &node.dependencies).map(|id| &metadata[id]);
-    let package = direct.find(|package| package.name.as_str() == name && library(package).is_some());
-    package.cloned().with_context(|| format!("`{name}` has no library"))
+/// All that an adapter's crate depends on.
+pub struct Graph {
+    pub metadata: Metadata,
+    /// The adapter's own package.
+    pub root: PackageId,
+}
+
+impl Graph {
+    /// Resolves the dependencies of the crate in `folder`, and downloads them if need be.
+    pub fn of(folder: &Path) -> Result<Graph> {
+        let platform = vec![format!("--filter-platform={}", env!("HOST_TUPLE"))];
+        let flags = format!("{} --cfg=fuzzing", std::env::var("RUSTFLAGS").unwrap_or_default());
+        let metadata =
+            run(MetadataCommand::new().current_dir(folder).other_options(platform).env("RUSTFLAGS", flags))?;
+        let root = metadata.root_package().context("cargo resolved no dependencies")?.id.clone();
+        Ok(Graph { metadata, root })
+    }
+
+    fn node(&self, id: &PackageId) -> Option<&Node> {
+        self.metadata.resolve.as_ref()?.nodes.iter().find(|node| node.id == *id)
+    }
+
+    /// The features that are on in a package.
+    pub fn features(&self, id: &PackageId) -> Vec<String> {
+        self.node(id).iter().flat_map(|node| &node.features).map(ToString::to_string).collect()
+    }
+
+    /// The libraries that a package's own uses, each with the name that it has there.
+    pub fn dependencies(&self, id: &PackageId) -> impl Iterator<Item = (&str, &PackageId)> + use<'_> {
+        let all = self.node(id).into_iter().flat_map(|node| &node.deps);
+        let normal = all.filter(|it| it.dep_kinds.iter().any(|kind| kind.kind == DependencyKind::Normal));
+        normal.map(|it| (it.name.as_str(), &it.pkg))
+    }
+
+    /// The adapter's dependency on the package `name`, and what its code calls it.
+    pub fn direct(&self, name: &str) -> Result<(&str, &Package)> {
+        let mut direct = self.dependencies(&self.root).map(|(name, id)| (name, &self.metadata[id]));
+        let found = direct.find(|(_, package)| package.name.as_str() == name && library(package).is_some());
+        found.with_context(|| format!("`{name}` has no library"))
+    }
 }
 
 pub fn library(package: &Package) -> Option<&Target> {

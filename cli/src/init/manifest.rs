@@ -14,13 +14,15 @@ use toml::{Table, Value};
 use super::dependency::{Dependency, Origin, members, nearest_crate};
 use super::folder::Folder;
 
-const SUPPORT: &str = "adtfuzz-adapter";
+pub const SUPPORT: &str = "adtfuzz-adapter";
 static SUPPORT_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../core/adapter/src");
 
 /// What goes into the manifest.
 pub struct Manifest<'a> {
     pub dependency: Option<&'a Dependency>,
     pub features: &'a [String],
+    /// A copy of `adtfuzz-adapter` to use, instead of one in the folder.
+    pub support: Option<&'a Path>,
 }
 
 impl Manifest<'_> {
@@ -41,7 +43,7 @@ impl Manifest<'_> {
             Some(Origin::Registry(_)) => around().map(|around| around.workspace_root.into()),
             None => None,
         };
-        let mut text = self.package(&here, &here.join(SUPPORT));
+        let mut text = self.package(folder, None)?;
         text += "\n# A workspace of its own, so that it leaves any other alone.\n[workspace]\n";
         if let Some(workspace) = workspace {
             text += &patches(&workspace, &here)?;
@@ -49,38 +51,40 @@ impl Manifest<'_> {
                 folder.replace("Cargo.lock", &lock)?;
             }
         }
-        copy_support(folder)?;
         folder.write("Cargo.toml", &text)
     }
 
     fn write_member(&self, folder: &mut Folder, workspace: &Metadata) -> Result<()> {
-        let here = folder.path().to_owned();
         // One workspace cannot hold two copies.
         let dependencies = workspace.packages.iter().flat_map(|package| &package.dependencies);
         let copy = dependencies.filter(|known| known.name == SUPPORT).find_map(|known| known.path.clone());
-        let support = copy.map_or(here.join(SUPPORT), PathBuf::from);
-        if support.starts_with(&here) {
-            copy_support(folder)?;
-        }
-        folder.write("Cargo.toml", &self.package(&here, &support))
+        let text = self.package(folder, copy.as_ref().map(AsRef::as_ref))?;
+        folder.write("Cargo.toml", &text)
     }
 
-    fn package(&self, here: &Path, support: &Path) -> String {
+    /// Also copies `adtfuzz-adapter` into the folder, unless there is a `copy` to share.
+    fn package(&self, folder: &mut Folder, copy: Option<&Path>) -> Result<String> {
+        let here = &folder.path().to_owned();
+        let support = &self.support.or(copy).map_or(here.join(SUPPORT), PathBuf::from);
+        if support.starts_with(here) {
+            copy_support(folder, support)?;
+        }
         let name = here.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        let dependency = self.dependency.map_or(String::new(), |Dependency { name, origin }| {
+        let dependency = self.dependency.map_or(String::new(), |Dependency { name, alias, origin }| {
             let mut fields = Table::new();
             match origin {
                 Origin::Registry(requirement) => fields.insert("version".into(), requirement.as_str().into()),
                 Origin::Folder { folder, .. } => fields.insert("path".into(), relative(here, folder).into()),
             };
+            fields.extend(alias.as_ref().map(|_| ("package".into(), name.as_str().into())));
             if !self.features.is_empty() {
                 fields.insert("features".into(), self.features.to_vec().into());
             }
             let only_version = fields.get("version").filter(|_| fields.len() == 1).cloned();
-            format!("{name} = {}\n", only_version.unwrap_or(fields.into()))
+            format!("{} = {}\n", alias.as_ref().unwrap_or(name), only_version.unwrap_or(fields.into()))
         });
-        format!(
+        Ok(format!(
             r#"[package]
 name = "{name}-adtfuzz"
 version = "0.0.0+{build}"
@@ -95,6 +99,7 @@ crate-type = ["cdylib", "rlib"]
 {dependency}
 [lints.rust]
 deprecated = "allow"
+unexpected_cfgs = {{ level = "warn", check-cfg = ["cfg(fuzzing)"] }}
 unstable_name_collisions = "allow"
 "#,
             name = if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
@@ -104,7 +109,7 @@ unstable_name_collisions = "allow"
             },
             build = build_mark(here),
             support = Value::from(relative(here, support)),
-        )
+        ))
     }
 }
 
@@ -120,21 +125,22 @@ fn build_mark(here: &Path) -> String {
     format!("{:08x}", stable_hash(here.as_os_str().as_encoded_bytes()))
 }
 
-fn copy_support(folder: &mut Folder) -> Result<()> {
-    let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), build_mark(folder.path()));
+/// Copies `adtfuzz-adapter` to the folder `to`.
+pub fn copy_support(folder: &mut Folder, to: &Path) -> Result<()> {
+    let way = relative(folder.path(), to);
+    let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), build_mark(to));
     let manifest = format!(
         "# Copied here by `adtfuzz init`, since this crate is not published.\n\n\
          [package]\nname = \"{SUPPORT}\"\nversion = \"{version}\"\nedition = \"2024\"\nlicense = \"{}\"\n\n\
          [lib]\ntest = false\ndoctest = false\n",
         env!("CARGO_PKG_LICENSE")
     );
-    folder.write(&format!("{SUPPORT}/Cargo.toml"), &manifest)?;
+    folder.replace(&format!("{way}/Cargo.toml"), manifest.as_bytes())?;
     let mut entries = SUPPORT_SOURCES.entries().iter().collect_vec();
     while let Some(entry) = entries.pop() {
         entries.extend(entry.children());
         if let DirEntry::File(file) = entry {
-            let text = file.contents_utf8().context("the adapter crate's sources are text")?;
-            folder.write(&format!("{SUPPORT}/src/{}", file.path().display()), text)?;
+            folder.replace(&format!("{way}/src/{}", file.path().display()), file.contents())?;
         }
     }
     Ok(())

@@ -1,22 +1,18 @@
 //! Asks rustc which items compile, and the engine which bindings fit. Each item stands on a line
-//! of its own, so that an error's line says whose it is. The adapter's dependencies are built once,
-//! by cargo and as `run` needs them, and rustc is then called directly.
+//! of its own, so that an error's line says whose it is.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use adtfuzz_adapter::abi;
 use adtfuzz_engine::target::fit_alone;
 use adtfuzz_spec::Spec;
 use anyhow::{Context, Result, bail};
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
-use cargo_metadata::{Message, PackageId};
 use itertools::Itertools;
 use tempfile::TempDir;
 
 use super::candidate::Candidate;
+use super::rustc::Rustc;
 
 /// Items that are compiled in one scope.
 pub struct Scope {
@@ -35,43 +31,14 @@ impl Scope {
 /// For each item of a scope, rustc's complaint if it has one.
 pub type Errors = Vec<Option<String>>;
 
-/// An error's line in the probe, if it has one, and its message.
-type Complaint = (Option<usize>, String);
-
 pub struct Probe {
-    /// Where rustc runs, since the folder may choose the toolchain.
-    folder: PathBuf,
-    arguments: Vec<OsString>,
+    rustc: Rustc,
     scratch: TempDir,
 }
 
 impl Probe {
-    /// Builds the dependencies of the crate in `folder`, among them `package`.
-    pub fn new(folder: &Path, package: Option<&PackageId>) -> Result<Probe> {
-        let own_flags = std::env::var("RUSTFLAGS").unwrap_or_default();
-        let mut arguments: Vec<OsString> = own_flags.split_whitespace().map(OsString::from).collect();
-        for message in crate::adapter::build_messages(folder)? {
-            match message {
-                Message::CompilerArtifact(artifact) => {
-                    let name = &artifact.target.name;
-                    let is_direct = name == "adtfuzz_adapter" || Some(&artifact.package_id) == package;
-                    for file in &artifact.filenames {
-                        arguments.extend(file.parent().map(|folder| format!("-Ldependency={folder}").into()));
-                        // A library that a build script uses too is also built for the host.
-                        let is_for_target = file.components().any(|part| part.as_str() == env!("HOST_TUPLE"));
-                        if is_direct && is_for_target && file.extension() == Some("rlib") {
-                            arguments.push(format!("--extern={name}={file}").into());
-                        }
-                    }
-                }
-                Message::BuildScriptExecuted(script) => {
-                    arguments.extend(script.linked_paths.iter().map(|path| format!("-L{path}").into()))
-                }
-                _ => {}
-            }
-        }
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-        Ok(Probe { folder: folder.to_owned(), arguments: arguments.into_iter().unique().collect(), scratch })
+    pub fn new(rustc: Rustc) -> Result<Probe> {
+        Ok(Probe { rustc, scratch: tempfile::tempdir().context("cannot make a temporary folder")? })
     }
 
     /// Type-checks the items of each scope.
@@ -114,7 +81,8 @@ impl Probe {
         types: &[&str],
         candidates: &[Candidate],
     ) -> Result<(Vec<bool>, u64)> {
-        let item = |(at, candidate)| {
+        let item = |(at, candidate): (usize, &Candidate)| {
+            let candidate = candidate.standing_alone();
             format!("pub fn item_{at}() -> Binding {{ adtfuzz_adapter::binding!(Subject, {candidate}) }}")
         };
         let setup = format!("{setup} use adtfuzz_adapter::abi::Binding;");
@@ -122,7 +90,7 @@ impl Probe {
         let export = |errors: &[Errors]| {
             let calls = errors[0].iter().positions(Option::is_none).map(|at| format!("scope_0::item_{at}()"));
             format!(
-                "#[unsafe(no_mangle)] extern \"C\" fn bindings() -> adtfuzz_adapter::abi::Slice<adtfuzz_adapter::abi::Binding> {{ vec![{}].into() }}",
+                "#[unsafe(no_mangle)] extern \"C\" fn adtfuzz_probed() -> adtfuzz_adapter::abi::Slice<adtfuzz_adapter::abi::Binding> {{ extern crate std; std::vec![{}].into() }}",
                 calls.format(", ")
             )
         };
@@ -138,7 +106,7 @@ impl Probe {
         // SAFETY: the library was built just now with the function above, and is never unloaded.
         let mut bindings = unsafe {
             let library = Box::leak(Box::new(libloading::Library::new(&library)?));
-            let bindings = library.get::<extern "C" fn() -> abi::Slice<abi::Binding>>(b"bindings")?();
+            let bindings = library.get::<extern "C" fn() -> abi::Slice<abi::Binding>>(b"adtfuzz_probed")?();
             std::slice::from_raw_parts(bindings.start, bindings.len).iter()
         };
         let fits = |binding| {
@@ -178,7 +146,9 @@ impl Probe {
                 }
             }
             lines.push(last_line(&errors));
-            let Some(complaints) = self.compile(&lines.join("\n"), flags, output)? else { return Ok(errors) };
+            let input = self.scratch.path().join("probe.rs");
+            std::fs::write(&input, lines.join("\n"))?;
+            let Some(complaints) = self.rustc.compile(&input, flags, output)? else { return Ok(errors) };
             let blamed =
                 complaints.iter().filter_map(|(line, message)| Some((owners.get(&(*line)?)?, message)));
             let blamed = blamed.collect_vec();
@@ -192,39 +162,4 @@ impl Probe {
             }
         }
     }
-
-    /// If `source` does not compile, its errors.
-    fn compile(&self, source: &str, flags: &[&str], output: &Path) -> Result<Option<Vec<Complaint>>> {
-        let input = self.scratch.path().join("probe.rs");
-        std::fs::write(&input, source)?;
-        let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-        rustc.args(["--edition=2024", "--cap-lints=allow", "--error-format=json", "--json=diagnostic-short"]);
-        rustc.args(flags).args(&self.arguments).arg(&input).arg("-o").arg(output).current_dir(&self.folder);
-        let result = rustc.output().context("cannot run rustc")?;
-        let stderr = String::from_utf8_lossy(&result.stderr);
-        let complaints = stderr.lines().filter_map(|line| match serde_json::from_str::<Diagnostic>(line) {
-            Ok(diagnostic) if diagnostic.level == DiagnosticLevel::Warning => None,
-            Ok(diagnostic) => {
-                let mut spans = diagnostic.spans.iter().filter(|span| span.is_primary);
-                Some((spans.find_map(|span| line_in(&input, span)), explain(&diagnostic)))
-            }
-            Err(_) => Some((None, line.to_owned())),
-        });
-        Ok((!result.status.success()).then(|| complaints.collect()))
-    }
-}
-
-/// The line of `file` that `span` is on, or that called the macro which it is in.
-fn line_in(file: &Path, span: &DiagnosticSpan) -> Option<usize> {
-    let call = || line_in(file, &span.expansion.as_ref()?.span);
-    (Path::new(&span.file_name) == file).then_some(span.line_start).or_else(call)
-}
-
-fn explain(diagnostic: &Diagnostic) -> String {
-    let advice = diagnostic.children.iter().map(|child| {
-        let suggested = child.spans.iter().find_map(|span| span.suggested_replacement.as_deref());
-        let suggested = suggested.map(str::trim).filter(|text| !text.is_empty());
-        format!("\n  {}{}", child.message, suggested.map_or(String::new(), |text| format!(": `{text}`")))
-    });
-    format!("{}{}", diagnostic.message, advice.format(""))
 }

@@ -1,25 +1,33 @@
 //! The adapter's source.
 
+use adtfuzz_spec::Spec;
 use itertools::{Itertools, chain};
 
 use super::candidate::Candidate;
 use super::draft::Draft;
 use super::elements::Elements;
-use super::words::statements;
+use super::outline::Declaration;
+use super::words::{statements, wrap};
 
 const WIDTH: usize = 110;
 /// Of the lines in a section.
 const INDENT: usize = 8;
 
-impl Draft<'_> {
+impl Draft {
     /// The spec's operations that have no binding.
-    pub fn unbound_operations(&self) -> Vec<&str> {
-        let names = self.spec.operations().into_iter().map(|id| self.spec.functions[id].name.as_str());
+    pub fn unbound_operations<'a>(&self, spec: &'a Spec) -> Vec<&'a str> {
+        let names = spec.operations().into_iter().map(|id| spec.functions[id].name.as_str());
         names.filter(|name| !self.binds(name)).collect()
     }
 
-    pub fn source(&self) -> String {
-        let mut setup = self.imports.clone();
+    /// The adapter, which calls its spec `name`. One that has a `symbol` to export is a module of the user's crate.
+    pub fn source(&self, spec: &Spec, name: &str, symbol: Option<&str>) -> String {
+        let declared = |line: fn(&Declaration) -> &String| {
+            self.declarations.iter().map(line).filter(|line| !line.is_empty()).cloned().collect_vec()
+        };
+        let (uses, aliases): (Vec<_>, Vec<_>) =
+            declared(|it| &it.item).into_iter().partition(|it| it.starts_with("use "));
+        let mut setup = [self.imports.clone(), uses].concat();
         let block = |elements: &Elements| format!("{{ {} }}", elements.items().format(" "));
         let mut instances = self.instances.iter().map(block).collect_vec();
         if !self.spare_instances.is_empty() {
@@ -29,12 +37,17 @@ impl Draft<'_> {
             setup.extend(only.items());
             instances.clear();
         }
+        setup.extend(aliases);
+        let fixtures = self.bindings.iter().flat_map(|binding| &binding.fixtures).unique();
+        let fixtures = fixtures.map(|it| format!("{}: {} = {};", it.name, it.ty, it.start));
         setup.push(format!("type Subject = {};", self.subject.0));
         let sections = [
             ("setup", setup),
             ("instances", instances),
-            ("options", self.options()),
-            ("bindings", self.lines()),
+            ("values", declared(|it| &it.value)),
+            ("fixtures", fixtures.collect()),
+            ("options", self.options(spec)),
+            ("bindings", self.lines(spec)),
         ];
         let sections = sections.iter().filter(|(_, lines)| !lines.is_empty()).map(|(name, lines)| {
             let lines = lines.iter().map(|line| format!("{:INDENT$}{line}", "").trim_end().to_owned());
@@ -42,21 +55,17 @@ impl Draft<'_> {
         });
         format!(
             "//! `{}` against `{name}`. Written by `adtfuzz init`, and yours to edit.\n\n\
-             adtfuzz_adapter::adapter! {{\n    spec = {name:?};\n{}}}\n",
+             adtfuzz_adapter::adapter! {{\n{export}    spec = {name:?};\n{}}}\n",
             self.subject.0,
             sections.format(""),
-            name = self.spec_name,
+            export = symbol.map_or(String::new(), |symbol| format!("    export = {symbol:?};\n")),
         )
     }
 
-    fn binds(&self, name: &str) -> bool {
-        self.bindings.iter().any(|binding| binding.name == name)
-    }
-
-    fn options(&self) -> Vec<String> {
+    fn options(&self, spec: &Spec) -> Vec<String> {
         let mut lines = Vec::from_iter(self.limit.map(|limit| format!("limit = {limit};")));
         let is_open = |name: &str| name != "limit" || self.limit.is_none();
-        let open = self.spec.options.iter().filter(|option| is_open(&option.name)).collect_vec();
+        let open = spec.options.iter().filter(|option| is_open(&option.name)).collect_vec();
         if open.iter().any(|option| option.default.is_none()) {
             lines.push(
                 "// An unset option accepts either behaviour. Setting it makes the check stricter."
@@ -68,18 +77,18 @@ impl Draft<'_> {
             lines.extend(comment(&format!(
                 "{} = {value}; // {}",
                 option.name,
-                self.description(&option.name)
+                Draft::description(spec, &option.name)
             )));
         }
         lines
     }
 
     /// The doc comment above an option.
-    fn description(&self, option: &str) -> String {
+    fn description(spec: &Spec, option: &str) -> String {
         let declares = |line: &&str| {
             line.strip_prefix("option ").and_then(|rest| rest.split([' ', ';']).next()) == Some(option)
         };
-        let described = self.spec.sources.iter().filter_map(|source| {
+        let described = spec.sources.iter().filter_map(|source| {
             let lines = source.text.lines().map(str::trim).collect_vec();
             let above = lines[..lines.iter().position(declares)?]
                 .iter()
@@ -90,9 +99,9 @@ impl Draft<'_> {
         described.max_by_key(String::len).unwrap_or_default()
     }
 
-    fn lines(&self) -> Vec<String> {
+    fn lines(&self, spec: &Spec) -> Vec<String> {
         let mut lines = self.bindings.iter().flat_map(wrapped).collect_vec();
-        let operations = self.unbound_operations();
+        let operations = self.unbound_operations(spec);
         if operations.contains(&"check_invariants") {
             lines.push(String::new());
             lines.push(
@@ -137,12 +146,7 @@ fn wrapped(binding: &Candidate) -> Vec<String> {
 
 /// `text` as comment lines that fit in a section. Those after the first are indented.
 fn comment(text: &str) -> Vec<String> {
-    let mut lines = vec!["//".to_owned()];
-    for word in text.trim_end_matches([' ', '/']).split_whitespace() {
-        match lines.last_mut().filter(|line| INDENT + line.len() + word.len() < WIDTH) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("//     {word}")),
-        }
-    }
-    lines
+    let lines =
+        wrap(text.trim_end_matches([' ', '/']), WIDTH - INDENT - "//     ".len()).into_iter().enumerate();
+    lines.map(|(at, line)| format!("//{}{line}", if at == 0 { " " } else { "     " })).collect()
 }

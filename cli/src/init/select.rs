@@ -31,7 +31,7 @@ pub fn bindings(
     // A concurrent collection changes through `&self`, so there the test tells nothing.
     let is_concurrent =
         !changing.iter().any(|it| stores(spec, it)) && fitting.iter().any(|it| stores(spec, it));
-    let left = if is_concurrent { fitting } else { changing };
+    let left = if is_concurrent || spec.has_no_model() { fitting } else { changing };
     let bindings =
         left.into_iter().unique_by(|candidate| (candidate.name.clone(), candidate.group)).collect();
     Ok(Selection { bindings, code_size })
@@ -72,7 +72,8 @@ fn stores(spec: &Spec, candidate: &Candidate) -> bool {
 
 /// Whether it makes an object from no other.
 pub fn constructs(spec: &Spec, candidate: &Candidate) -> bool {
-    spec.is_subject(&operation(spec, candidate).result) && !candidate.takes("Subject")
+    let result = &operation(spec, candidate).result;
+    (spec.is_subject(result) || spec.attempt(result).is_some()) && !candidate.takes("Subject")
 }
 
 fn changes(spec: &Spec, candidate: &Candidate) -> bool {

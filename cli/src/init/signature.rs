@@ -50,6 +50,7 @@ fn with_integer(spec: &Spec, function: &Function, integer: &str) -> Vec<Candidat
             params: params.clone(),
             body,
             group: 0,
+            fixtures: Vec::new(),
         })
     });
     calls.collect()

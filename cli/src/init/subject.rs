@@ -74,13 +74,11 @@ impl Subject {
         }
     }
 
-    /// The type as an adapter must spell it, if it comes from the crate `library` or else from std.
-    pub fn qualified(&self, library: Option<&str>) -> Subject {
-        Subject(match (library, &self.path()[..]) {
-            (Some(library), [_]) => format!("{library}::{}", self.0),
-            (Some(library), _) => replace_words(&self.0, |word| (word == "crate").then_some(library)),
-            (None, [name]) if STD_COLLECTIONS.contains(name) => format!("std::collections::{}", self.0),
-            (None, _) => self.0.clone(),
-        })
+    /// The type as an adapter must spell it, if it comes from std.
+    pub fn in_std(&self) -> Subject {
+        match self.path()[..] {
+            [name] if STD_COLLECTIONS.contains(&name) => Subject(format!("std::collections::{}", self.0)),
+            _ => self.clone(),
+        }
     }
 }

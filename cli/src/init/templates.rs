@@ -10,16 +10,25 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::candidate::Candidate;
+use super::outline::Outline;
 use super::signature;
 use super::words::replace_words;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
 /// The candidates of each operation, the preferred ones first, in the order of the operations.
-pub fn candidates(spec: &Spec) -> Result<Vec<Candidate>> {
+pub fn candidates(spec: &Spec, outline: &Outline) -> Result<Vec<Candidate>> {
     let operations = spec.operations().into_iter().map(|id| &spec.functions[id]).collect_vec();
     let own = operations.iter().filter(|function| !is_shipped(&spec.sources[function.span.file]));
-    let mut all = own.flat_map(|function| signature::candidates(spec, function)).collect_vec();
+    let offers = |function: &&Function| {
+        let read = outline.operations.iter().filter(|it| it.binding.name == function.name).collect_vec();
+        // A drafted signature has no other reading.
+        let is_drafted =
+            read.iter().any(|it| spec.sources[function.span.file].text.contains(&it.declaration()));
+        let guessed = if is_drafted { Vec::new() } else { signature::candidates(spec, function) };
+        read.into_iter().map(|it| it.binding.clone()).chain(guessed)
+    };
+    let mut all = own.flat_map(offers).collect_vec();
     let mut groups = 1..;
     for file in children_first(spec).into_iter().filter(|&file| is_shipped(&spec.sources[file])) {
         let source = &spec.sources[file];
@@ -129,7 +138,7 @@ mod tests {
     #[test]
     fn each_shipped_spec_has_candidates_that_parse_as_rust() {
         for (name, _) in library::list() {
-            let all = candidates(&adtfuzz_spec::load(name).unwrap()).unwrap();
+            let all = candidates(&adtfuzz_spec::load(name).unwrap(), &Outline::default()).unwrap();
             assert!(all.len() > 5, "{name} has {} candidates", all.len());
             for candidate in all {
                 let function = candidate.as_function("f");
@@ -150,7 +159,8 @@ mod tests {
     fn a_renamed_operation_keeps_its_candidates() {
         let text =
             "use vec; spec Mine<X>: Vec<X> { rename push as put; fn push(&self) -> Nat; v.push() = 0; }";
-        let all = candidates(&adtfuzz_spec::load_text("mine.adt", text).unwrap()).unwrap();
+        let all =
+            candidates(&adtfuzz_spec::load_text("mine.adt", text).unwrap(), &Outline::default()).unwrap();
         let of = |name: &str| all.iter().filter(|it| it.name == name).map(Candidate::to_string).collect_vec();
         assert!(of("put").contains(&"put(a: &mut Subject, x: X) => a.push(x)".to_owned()));
         let receivers = ["&Subject", "&mut Subject", "Subject"];

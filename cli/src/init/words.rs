@@ -22,6 +22,16 @@ pub fn replace_words<'a>(code: &str, replacement: impl Fn(&str) -> Option<&'a st
     runs.map(|run| replacement(&run).map_or(run, str::to_owned)).collect()
 }
 
+/// `code` with each path, such as `a::B`, replaced if `replacement` knows its segments.
+pub fn replace_paths(code: &str, mut replacement: impl FnMut(&[&str]) -> Option<String>) -> String {
+    let runs = code.chars().chunk_by(|&letter| is_word(letter) || letter == ':');
+    let replace = |(is_path, run): (bool, _)| {
+        let run = String::from_iter(run);
+        is_path.then(|| replacement(&run.split("::").collect_vec())).flatten().unwrap_or(run)
+    };
+    runs.into_iter().map(replace).collect()
+}
+
 /// Splits a list of parameters or types at the commas outside brackets.
 pub fn split_list(list: &str) -> Vec<&str> {
     let mut depth = 0;
@@ -40,4 +50,21 @@ pub fn statements(block: &str) -> Vec<&str> {
         letter == ';' && depth == 0
     };
     block.trim().split_inclusive(at_end).collect()
+}
+
+/// Whether a snake-case `name` has one of `parts`.
+pub fn has_part(name: &str, parts: &[&str]) -> bool {
+    name.split('_').any(|part| parts.contains(&part))
+}
+
+/// The words of `text`, in lines of at most `width` letters where they allow it.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| line.chars().count() + word.chars().count() < width) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }

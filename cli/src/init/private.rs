@@ -1,0 +1,187 @@
+//! An adapter as a module of the user's crate, where it can name private types.
+//!
+//! The module exports its table under a symbol of its own, so no module around it needs to be
+//! public, and a crate can hold several. The adapter's folder is then a crate that forwards to it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
+
+use super::folder::Folder;
+use super::manifest::{SUPPORT, copy_support, relative};
+use super::rustc::PROBED_MODULE;
+use super::source::{ModuleId, Sources};
+use super::words::mentions;
+
+/// The folder at the workspace's root that holds our sources.
+const SHARED: &str = ".adtfuzz";
+const CFG: &str = "cfg(fuzzing)";
+
+pub struct Module {
+    pub name: String,
+    pub file: PathBuf,
+    /// The file that declares it.
+    pub parent: PathBuf,
+    /// Under which it exports its table.
+    pub symbol: String,
+    /// The folder of the crate that it is in.
+    pub home: PathBuf,
+    /// The copy of `adtfuzz-adapter` that it uses.
+    pub support: PathBuf,
+    workspace: PathBuf,
+}
+
+impl Module {
+    /// A child of `parent` for the adapter called `label`, in the crate in the folder `home`.
+    pub fn new(
+        sources: &Sources,
+        parent: ModuleId,
+        label: &str,
+        home: &Path,
+        workspace: &Path,
+    ) -> Result<Module> {
+        let label = label.to_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        let name = if label.starts_with("fuzz") { label } else { format!("fuzz_{label}") };
+        let (around, path) = (&sources.modules[parent], sources.module_path(parent));
+        let place =
+            format!("{}{}", home.file_name().unwrap_or_default().to_string_lossy(), &path["crate".len()..]);
+        let place = place.replace("::", "_").replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        Ok(Module {
+            file: around.folder.join(&name).with_extension("rs"),
+            parent: around.file.clone().context("the module has a file")?,
+            symbol: format!("adtfuzz_{place}_{name}"),
+            name,
+            home: home.to_owned(),
+            support: workspace.join(SHARED).join(SUPPORT),
+            workspace: workspace.to_owned(),
+        })
+    }
+
+    /// Makes the module part of its crate, ready to be probed. `folder` puts all back if `init` fails.
+    pub fn install(&self, folder: &mut Folder) -> Result<()> {
+        let here = folder.path().to_owned();
+        folder.write(&relative(&here, &self.file), PROBED_MODULE)?;
+        copy_support(folder, &self.support)?;
+        edit(folder, &self.parent, |text| Ok(self.declared_in(text)))?;
+
+        let mut inherits_lints = false;
+        edit_manifest(folder, &self.home, |manifest| {
+            let entry = InlineTable::from_iter([("path", Value::from(relative(&self.home, &self.support)))]);
+            for path in [&["target", CFG, "dependencies"][..], &["dev-dependencies"]] {
+                table(manifest, path)?.entry(SUPPORT).or_insert(entry.clone().into());
+            }
+            inherits_lints = manifest.get("lints").is_some_and(|lints| lints.get("workspace").is_some());
+            if inherits_lints { Ok(()) } else { expect_cfg(table(manifest, &["lints", "rust"])?) }
+        })?;
+        edit_manifest(folder, &self.workspace, |manifest| {
+            if inherits_lints {
+                expect_cfg(table(manifest, &["workspace", "lints", "rust"])?)?;
+            }
+            // Cargo would otherwise make a member of it, which `cargo build --workspace` builds.
+            match manifest.contains_key("workspace") {
+                true => include(table(manifest, &["workspace"])?, "exclude", SHARED),
+                false => Ok(()),
+            }
+        })
+    }
+
+    fn declared_in(&self, text: &str) -> String {
+        let declares = |line: &str| line.trim_end().ends_with(&format!("mod {};", self.name));
+        if text.lines().any(declares) {
+            return text.to_owned();
+        }
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let lines = format!("#[cfg(any(test, fuzzing))]{newline}mod {};{newline}", self.name);
+        format!("{}{newline}{newline}{lines}", text.trim_end())
+    }
+
+    /// Whether its crate does without std, as `root` says.
+    pub fn lacks_std(root: &Path) -> bool {
+        let text = fs::read_to_string(root).unwrap_or_default();
+        text.lines().any(|line| line.starts_with("#![") && mentions(line, "no_std"))
+    }
+
+    /// The source of the crate in `folder`, which depends on the user's as `library`.
+    pub fn forwarder(&self, folder: &Path, library: &str) -> String {
+        format!(
+            r#"//! Forwards to the adapter in `{file}`, where the bindings are.
+
+#![cfg(fuzzing)]
+
+use adtfuzz_adapter::abi::Table;
+use {library} as _;
+
+unsafe extern "C" {{
+    safe fn {symbol}() -> &'static Table;
+}}
+
+/// The adapter, for linking it statically.
+pub struct Adapter;
+
+impl adtfuzz_adapter::Adapter for Adapter {{
+    fn table() -> &'static Table {{
+        {symbol}()
+    }}
+}}
+
+#[unsafe(no_mangle)]
+extern "C" fn adtfuzz_adapter() -> &'static Table {{
+    {symbol}()
+}}
+"#,
+            file = relative(folder, &self.file).escape_debug(),
+            symbol = self.symbol,
+        )
+    }
+}
+
+fn edit(folder: &mut Folder, file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+    let changed = fs::read_to_string(file).map_err(Into::into).and_then(|text| change(&text));
+    let changed = changed.with_context(|| format!("cannot add the adapter to {}", file.display()))?;
+    folder.replace(&relative(folder.path(), file), changed.as_bytes())
+}
+
+/// Keeps the comments and the layout.
+fn edit_manifest(
+    folder: &mut Folder,
+    of: &Path,
+    change: impl FnOnce(&mut DocumentMut) -> Result<()>,
+) -> Result<()> {
+    edit(folder, &of.join("Cargo.toml"), |text| {
+        let mut manifest: DocumentMut = text.parse()?;
+        change(&mut manifest)?;
+        let changed = manifest.to_string();
+        Ok(if text.contains("\r\n") { changed.replace("\r\n", "\n").replace('\n', "\r\n") } else { changed })
+    })
+}
+
+/// The table at `path`, which is made if need be.
+fn table<'a>(manifest: &'a mut DocumentMut, path: &[&str]) -> Result<&'a mut dyn TableLike> {
+    let mut unwritten = toml_edit::Table::new();
+    unwritten.set_implicit(true);
+    path.iter().try_fold(manifest.as_table_mut() as &mut dyn TableLike, |outer, key| {
+        let inner = outer.entry(key).or_insert(Item::Table(unwritten.clone()));
+        inner.as_table_like_mut().with_context(|| format!("`{key}` is not a table"))
+    })
+}
+
+/// Tells the lint `unexpected_cfgs` of `fuzzing`, and leaves its level.
+fn expect_cfg(lints: &mut dyn TableLike) -> Result<()> {
+    let lint = lints.entry("unexpected_cfgs").or_insert("warn".into());
+    if let Some(level) = lint.as_str() {
+        *lint = InlineTable::from_iter([("level", level)]).into();
+    }
+    include(lint.as_table_like_mut().context("`unexpected_cfgs` is not a table")?, "check-cfg", CFG)
+}
+
+fn include(table: &mut dyn TableLike, key: &str, text: &str) -> Result<()> {
+    let Some(list) = table.entry(key).or_insert(Array::new().into()).as_array_mut() else {
+        bail!("`{key}` is not a list");
+    };
+    if !list.iter().any(|known| known.as_str() == Some(text)) {
+        list.push(text);
+    }
+    Ok(())
+}
