@@ -1,16 +1,19 @@
 //! Arguments other than objects.
 
+use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds, RangeInclusive};
 
+use crate::handle::Handle;
 use crate::session::Wire;
+use crate::values::AdtfuzzValues;
 
 /// A type that a binding's parameter can have.
 #[diagnostic::on_unimplemented(
     message = "a binding cannot take `{Self}`",
-    note = "it can take `Subject`, `&Subject`, `&mut Subject`, elements, integers, `List<T>`, `Text`, ranges and `Pred<T>`"
+    note = "it can take `Subject`, `&Subject`, `&mut Subject`, elements, integers, `List<T>`, `Text`, `Bytes`, ranges, `Pred<T>`, `Handle<T>` and what `values` declares"
 )]
-pub trait Argument {
+pub trait Argument<L = AdtfuzzValues> {
     /// What the binding's expression receives.
     type Value;
     /// The type, as the engine reads it in a signature.
@@ -21,6 +24,9 @@ pub trait Argument {
 
 /// A parameter of this type is a `Vec<T>`.
 pub struct List<T>(PhantomData<T>);
+
+/// A parameter of this type is a `Vec<u8>`.
+pub type Bytes = List<u8>;
 
 /// A parameter of this type is a `String` that stands for a spec's `Text`, not for an element.
 pub struct Text;
@@ -43,12 +49,12 @@ impl<T> RangeBounds<T> for Bounds<T> {
 }
 
 /// Reads a value that follows `tags` words which the shape has fixed.
-fn after<T: Argument>(tags: usize, wire: &mut Wire) -> T::Value {
+fn after<L, T: Argument<L>>(tags: usize, wire: &mut Wire) -> T::Value {
     (0..tags).for_each(|_| _ = wire.read());
     T::read(wire)
 }
 
-fn predicate<T: Argument<Value = T> + Ord + 'static>(wire: &mut Wire) -> Box<dyn Fn(&T) -> bool> {
+fn predicate<L, T: Argument<L, Value = T> + Ord + 'static>(wire: &mut Wire) -> Box<dyn Fn(&T) -> bool> {
     let tag = wire.read();
     let negated = tag % 2 == 1;
     if tag < 2 {
@@ -62,11 +68,11 @@ fn predicate<T: Argument<Value = T> + Ord + 'static>(wire: &mut Wire) -> Box<dyn
 
 macro_rules! arguments {
     ($([$($generics:tt)*] $ty:ty => $value:ty, $shape:literal $($part:ident)*, |$wire:pat_param| $read:expr;)*) => {$(
-        impl<$($generics)*> Argument for $ty {
+        impl<L, $($generics)*> Argument<L> for $ty {
             type Value = $value;
 
             fn shape() -> String {
-                format!($shape $(, $part::shape())*)
+                format!($shape $(, <$part as Argument<L>>::shape())*)
             }
 
             #[inline(always)]
@@ -78,19 +84,24 @@ macro_rules! arguments {
 }
 
 arguments! {
-    [A: Argument, B: Argument] (A, B) => (A::Value, B::Value), "({}, {})" A B, |wire| (A::read(wire), B::read(wire));
-    [A: Argument, B: Argument, C: Argument] (A, B, C) => (A::Value, B::Value, C::Value), "({}, {}, {})" A B C,
+    [A: Argument<L>, B: Argument<L>] (A, B) => (A::Value, B::Value), "({}, {})" A B, |wire| (A::read(wire), B::read(wire));
+    [A: Argument<L>, B: Argument<L>, C: Argument<L>] (A, B, C) => (A::Value, B::Value, C::Value), "({}, {}, {})" A B C,
         |wire| (A::read(wire), B::read(wire), C::read(wire));
-    [T: Argument] List<T> => Vec<T::Value>, "List<{}>" T, |wire| (0..wire.read()).map(|_| T::read(wire)).collect();
-    [] Text => String, "Text", |wire| (0..wire.read()).map(|_| char::read(wire)).collect();
-    [T: Argument] Option<T> => Option<T::Value>, "Option<{}>" T, |wire| (wire.read() == 1).then(|| T::read(wire));
-    [T: Argument] Bound<T> => Bound<T::Value>, "Bound<{}>" T, |wire| match wire.read() {
+    [T: Argument<L>] List<T> => Vec<T::Value>, "List<{}>" T, |wire| (0..wire.read()).map(|_| T::read(wire)).collect();
+    [T: Argument<L>] Vec<T> => Vec<T::Value>, "List<{}>" T, |wire| List::<T>::read(wire);
+    [] () => (), "()", |_| ();
+    [T: Argument<L>, E: Argument<L>] Result<T, E> => Result<T::Value, E::Value>, "Result<{}, {}>" T E,
+        |wire| if wire.read() == 0 { Ok(T::read(wire)) } else { Err(E::read(wire)) };
+    [T: Clone + Eq + Hash + 'static] Handle<T> => T, "Handle<_>", |wire| Handle::nth(wire.read());
+    [] Text => String, "Text", |wire| (0..wire.read()).map(|_| <char as Argument>::read(wire)).collect();
+    [T: Argument<L>] Option<T> => Option<T::Value>, "Option<{}>" T, |wire| (wire.read() == 1).then(|| T::read(wire));
+    [T: Argument<L>] Bound<T> => Bound<T::Value>, "Bound<{}>" T, |wire| match wire.read() {
         0 => Bound::Included(T::read(wire)),
         1 => Bound::Excluded(T::read(wire)),
         _ => Bound::Unbounded,
     };
-    [T: Argument] Bounds<T> => Bounds<T::Value>, "Bounds<{}>" T, |wire| Bounds(after::<Bound<T>>(1, wire), Bound::<T>::read(wire));
-    [T: Argument] Range<T> => Range<T::Value>, "Range<{}>" T, |wire| after::<T>(2, wire)..after::<T>(1, wire);
-    [T: Argument] RangeInclusive<T> => RangeInclusive<T::Value>, "RangeInclusive<{}>" T, |wire| after::<T>(2, wire)..=after::<T>(1, wire);
-    [T: Argument<Value = T> + Ord + 'static] Pred<T> => Box<dyn Fn(&T) -> bool>, "Pred<{}>" T, |wire| predicate(wire);
+    [T: Argument<L>] Bounds<T> => Bounds<T::Value>, "Bounds<{}>" T, |wire| Bounds(after::<L, Bound<T>>(1, wire), Bound::<T>::read(wire));
+    [T: Argument<L>] Range<T> => Range<T::Value>, "Range<{}>" T, |wire| after::<L, T>(2, wire)..after::<L, T>(1, wire);
+    [T: Argument<L>] RangeInclusive<T> => RangeInclusive<T::Value>, "RangeInclusive<{}>" T, |wire| after::<L, T>(2, wire)..=after::<L, T>(1, wire);
+    [T: Argument<L, Value = T> + Ord + 'static] Pred<T> => Box<dyn Fn(&T) -> bool>, "Pred<{}>" T, |wire| predicate::<L, T>(wire);
 }

@@ -1,6 +1,6 @@
 //! Lets [`adapter!`](crate::adapter) treat a parameter or a result according to its type.
 //!
-//! Method lookup on `&&&Probe<S, T>` tries the trait with the most references first, and passes
+//! Method lookup on `&&&Probe<L, S, T>` tries the trait with the most references first, and passes
 //! over those that `T` does not satisfy. `S` is the type under test, which may itself be a `Vec`
 //! or a `String`, so no single trait could tell objects from data.
 
@@ -12,9 +12,9 @@ pub use crate::script::{Abilities, Advance};
 use crate::session::Wire;
 use crate::{Argument, Data};
 
-pub struct Probe<S, T>(PhantomData<fn(S, T)>);
+pub struct Probe<L, S, T>(PhantomData<fn(L, S, T)>);
 
-impl<S, T> Probe<S, T> {
+impl<L, S, T> Probe<L, S, T> {
     #[allow(clippy::new_without_default)]
     pub fn new() -> Self {
         Probe(PhantomData)
@@ -42,7 +42,7 @@ pub trait ObjectParam {
 macro_rules! object_params {
     ($($ty:ty, $shape:literal, |$slot:ident| $read:expr;)*) => {$(
         #[allow(clippy::extra_unused_lifetimes)]
-        impl<'a, S> ObjectParam for &Probe<S, $ty> {
+        impl<'a, L, S> ObjectParam for &Probe<L, S, $ty> {
             type Value = $ty;
 
             fn param_shape(&self) -> String {
@@ -65,10 +65,10 @@ object_params! {
     &'a mut S, "&mut Self", |slot| &mut *slot.cast::<S>();
 }
 
-pub trait DataParam<T> {
+pub trait DataParam<L, T> {
     fn param_shape(&self) -> String
     where
-        T: Argument,
+        T: Argument<L>,
     {
         T::shape()
     }
@@ -78,30 +78,43 @@ pub trait DataParam<T> {
     #[inline(always)]
     unsafe fn read(&self, wire: &mut Wire) -> T::Value
     where
-        T: Argument,
+        T: Argument<L>,
     {
         T::read(wire)
     }
 }
 
-impl<S, T> DataParam<T> for Probe<S, T> {}
+impl<L, S, T> DataParam<L, T> for Probe<L, S, T> {}
 
-pub trait ObjectResult<S> {
-    fn result_shape(&self, _: &Abilities<S>) -> String {
-        "Self".to_owned()
-    }
-
-    fn finish(&self, result: S, _: &Abilities<S>, wire: &mut Wire) {
-        wire.store(Some(result));
-    }
+pub trait ObjectResult<R> {
+    fn result_shape(&self, _: &Abilities<R>) -> String;
+    fn finish(&self, result: R, _: &Abilities<R>, wire: &mut Wire);
 }
 
-impl<S> ObjectResult<S> for &&Probe<S, S> {}
+macro_rules! object_results {
+    ($([$($error:ident)?] $ty:ty, $shape:literal, |$result:ident, $wire:ident| $finish:expr;)*) => {$(
+        impl<L, S, $($error: Data<L>)?> ObjectResult<$ty> for &&Probe<L, S, $ty> {
+            fn result_shape(&self, _: &Abilities<$ty>) -> String {
+                format!($shape $(, $error::shape())?)
+            }
 
-pub trait IteratorResult<R: Iterator> {
+            fn finish(&self, $result: $ty, _: &Abilities<$ty>, $wire: &mut Wire) {
+                $finish
+            }
+        }
+    )*};
+}
+
+object_results! {
+    [] S, "Self", |object, wire| wire.store(Some(object));
+    [] Option<S>, "Option<Self>", |result, wire| Data::<L>::write(&result.map(|object| wire.store(Some(object))), wire);
+    [E] Result<S, E>, "Result<Self, {}>", |result, wire| result.map(|object| wire.store(Some(object))).write(wire);
+}
+
+pub trait IteratorResult<L, R: Iterator> {
     fn result_shape(&self, abilities: &Abilities<R>) -> String
     where
-        R::Item: Data,
+        R::Item: Data<L>,
     {
         abilities.shape(R::Item::shape())
     }
@@ -109,18 +122,18 @@ pub trait IteratorResult<R: Iterator> {
     #[inline(always)]
     fn finish(&self, result: R, abilities: &Abilities<R>, wire: &mut Wire)
     where
-        R::Item: Data,
+        R::Item: Data<L>,
     {
         script::run(result, abilities, wire);
     }
 }
 
-impl<S, R: Iterator> IteratorResult<R> for &Probe<S, R> {}
+impl<L, S, R: Iterator> IteratorResult<L, R> for &Probe<L, S, R> {}
 
-pub trait DataResult<R> {
+pub trait DataResult<L, R> {
     fn result_shape(&self, _: &Abilities<R>) -> String
     where
-        R: Data,
+        R: Data<L>,
     {
         R::shape()
     }
@@ -128,24 +141,24 @@ pub trait DataResult<R> {
     #[inline(always)]
     fn finish(&self, result: R, _: &Abilities<R>, wire: &mut Wire)
     where
-        R: Data,
+        R: Data<L>,
     {
         result.write(wire);
     }
 }
 
-impl<S, R> DataResult<R> for Probe<S, R> {}
+impl<L, S, R> DataResult<L, R> for Probe<L, S, R> {}
 
 macro_rules! abilities {
     ($($has:ident $lacks:ident [$($bound:tt)*] fn $name:ident() -> $ty:ty = $yes:expr, $no:expr;)*) => {$(
-        pub trait $has<R: $($bound)*> {
+        pub trait $has<L, R: $($bound)*> {
             #[inline(always)]
             fn $name(&self) -> $ty {
                 $yes
             }
         }
 
-        impl<S, R: $($bound)*> $has<R> for &Probe<S, R> {}
+        impl<L, S, R: $($bound)*> $has<L, R> for &Probe<L, S, R> {}
 
         pub trait $lacks<R> {
             #[inline(always)]
@@ -154,12 +167,12 @@ macro_rules! abilities {
             }
         }
 
-        impl<S, R> $lacks<R> for Probe<S, R> {}
+        impl<L, S, R> $lacks<R> for Probe<L, S, R> {}
     )*};
 }
 
 abilities! {
-    HasBack LacksBack [DoubleEndedIterator<Item: Data>] fn probe_back() -> Option<Back<R>> = Some(script::back), None;
+    HasBack LacksBack [DoubleEndedIterator<Item: Data<L>>] fn probe_back() -> Option<Back<R>> = Some(script::back::<L, R>), None;
     HasLen LacksLen [ExactSizeIterator] fn probe_len() -> Option<fn(&R) -> usize> = Some(R::len), None;
     IsFused NotFused [FusedIterator] fn probe_fused() -> bool = true, false;
 }

@@ -4,7 +4,7 @@
 use crate::session::Wire;
 use crate::strings::*;
 use crate::watched::{Colliding, Tagged, Watched};
-use crate::{Argument, Data};
+use crate::{Argument, Data, Field};
 
 /// The word for a result that no argument could have been, such as half of an array.
 const CORRUPT: u64 = u64::MAX;
@@ -18,7 +18,7 @@ fn word_for(text: &str) -> Option<u64> {
 
 macro_rules! elements {
     ($([$($generics:tt)*] $ty:ty, $shape:expr, |$word:ident| $read:expr, |$value:ident, $wire:ident| $write:expr;)*) => {$(
-        impl<$($generics)*> Argument for $ty {
+        impl<L, $($generics)*> Argument<L> for $ty {
             type Value = Self;
 
             fn shape() -> String {
@@ -32,7 +32,7 @@ macro_rules! elements {
             }
         }
 
-        impl<$($generics)*> Data for $ty {
+        impl<L, $($generics)*> Data<L> for $ty {
             fn shape() -> String {
                 <Self as Argument>::shape()
             }
@@ -41,6 +41,14 @@ macro_rules! elements {
             fn write(&self, $wire: &mut Wire) {
                 let $value = self;
                 $wire.write($write);
+            }
+        }
+
+        impl<L, $($generics)*> Field<L> for $ty {
+            const PARTS: usize = 1;
+
+            fn put(value: &Self, wire: &mut Wire) {
+                <Self as Data>::write(value, wire);
             }
         }
     )*};

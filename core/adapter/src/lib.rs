@@ -23,22 +23,30 @@ mod data;
 #[doc(hidden)]
 pub mod dispatch;
 mod element;
+#[doc(hidden)]
+pub mod fixture;
+mod handle;
 mod macros;
 mod script;
 #[doc(hidden)]
 pub mod session;
 mod strings;
+#[doc(hidden)]
+pub mod values;
 mod watched;
 
 pub use argument::Argument;
 pub use data::Data;
 pub use script::Move;
 pub use strings::{MAX_STRING_WORD, string_for};
+pub use values::Field;
 
 /// The source of [`prelude::Watched`] and its kin, for tests that must stand alone.
 pub const WATCHED_SOURCE: &str = include_str!("watched.rs");
 /// The source of [`string_for`], for the same purpose.
 pub const STRINGS_SOURCE: &str = include_str!("strings.rs");
+/// The source of [`prelude::Handle`], for the same purpose.
+pub const HANDLE_SOURCE: &str = include_str!("handle.rs");
 
 /// What [`adapter!`] implements. The engine reads the same table whether the adapter is loaded or
 /// linked.
@@ -51,6 +59,9 @@ pub trait Adapter {
 pub mod prelude {
     pub use std::ops::{Bound, Range, RangeInclusive};
 
-    pub use crate::argument::{Bounds, List, Pred, Text};
+    pub use crate::argument::{Bounds, Bytes, List, Pred, Text};
+    pub use crate::handle::Handle;
+    #[doc(hidden)]
+    pub use crate::values::AdtfuzzValues;
     pub use crate::watched::{Colliding, Tagged, Watched};
 }

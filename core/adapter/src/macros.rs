@@ -7,6 +7,8 @@
 /// | `spec = "…";` | A shipped spec's name, or an `.adt` file's path from the crate's folder. |
 /// | `setup { … }` | The items that the bindings need, among them `type Subject`. |
 /// | `instances { { … } … }` | Optional. Further items, for each instantiation of the type. |
+/// | `values { struct …; enum … }` | Optional. The user's types that bindings take or give. |
+/// | `fixtures { name: Type = value; … }` | Optional. Made for each case; bindings see each as `&mut`. |
 /// | `options { name = value; … }` | Optional. The spec's options that are known. |
 /// | `bindings { name(params) => expression; … }` | The operations. A name may come twice. |
 ///
@@ -14,20 +16,26 @@
 /// same for `advance_back_to`.
 #[macro_export]
 macro_rules! adapter {
-    (spec = $spec:literal; setup $setup:tt $(options $options:tt)? bindings $bindings:tt) => {
-        $crate::adapter! { spec = $spec; setup $setup instances { {} } $(options $options)? bindings $bindings }
+    (
+        spec = $spec:literal; setup $setup:tt $(instances { $($instance:tt)+ })? $(values { $($value:tt)* })?
+        $(fixtures { $($fixture:tt)* })? $(options { $($option:tt)* })? bindings $bindings:tt
+    ) => {
+        $crate::adapter! {
+            @instances $spec [$($($instance)+)?]
+            ($setup { $($($value)*)? } { $($($fixture)*)? } { $($($option)*)? } $bindings)
+        }
     };
-    (spec = $spec:literal; setup $setup:tt instances $instances:tt bindings $bindings:tt) => {
-        $crate::adapter! { spec = $spec; setup $setup instances $instances options {} bindings $bindings }
+    (@instances $spec:literal [] $shared:tt) => {
+        $crate::adapter! { @instances $spec [{}] $shared }
     };
-    (spec = $spec:literal; setup $setup:tt instances { $($instance:tt)+ } options $options:tt bindings $bindings:tt) => {
+    (@instances $spec:literal [$($instance:tt)+] $shared:tt) => {
         /// The adapter, for linking it statically.
         pub struct Adapter;
 
         impl $crate::Adapter for Adapter {
             fn table() -> &'static $crate::abi::Table {
                 static TABLE: ::std::sync::LazyLock<$crate::abi::Table> = ::std::sync::LazyLock::new(|| {
-                    let instances = vec![$($crate::instance!($setup $instance $options $bindings)),+];
+                    let instances = vec![$($crate::instance!($instance $shared)),+];
                     $crate::session::table($spec, option_env!("CARGO_MANIFEST_DIR").unwrap_or(""), file!(), line!(), instances)
                 });
                 &TABLE
@@ -46,10 +54,14 @@ macro_rules! adapter {
 #[macro_export]
 macro_rules! instance {
     (
-        { $($shared:item)* }
         { $($own:item)* }
-        { $($option:ident = $value:expr;)* }
-        { $($name:ident $params:tt => $body:expr $(, $move:ident $move_params:tt => $move_body:expr)*;)* }
+        (
+            { $($shared:item)* }
+            $values:tt
+            $fixtures:tt
+            { $($option:ident = $value:expr;)* }
+            { $($name:ident $params:tt => $body:expr $(, $move:ident $move_params:tt => $move_body:expr)*;)* }
+        )
     ) => {{
         #[allow(unused, clippy::all)]
         mod instance {
@@ -57,13 +69,17 @@ macro_rules! instance {
 
             $($shared)*
             $($own)*
+            $crate::values! $values
+
+            /// Tells this instance's fixtures from another's.
+            struct AdtfuzzInstance;
 
             pub fn adtfuzz_instance() -> $crate::abi::Instance {
                 let setup: &[&str] = &[$(stringify!($shared),)* $(stringify!($own),)*];
                 $crate::abi::Instance {
-                    setup: setup.join("\n").as_str().into(),
+                    setup: (setup.join("\n") + $crate::fixture_source!($fixtures)).as_str().into(),
                     options: vec![$($crate::abi::Setting { name: stringify!($option).into(), value: ($value) as u64 }),*].into(),
-                    bindings: vec![$($crate::binding!(Subject, $name $params => $body $(, $move $move_params => $move_body)*)),*].into(),
+                    bindings: vec![$($crate::binding!(@with $fixtures Subject, $name $params => $body $(, $move $move_params => $move_body)*)),*].into(),
                     drop: $crate::session::drop_object::<Subject>,
                 }
             }
@@ -76,7 +92,7 @@ macro_rules! instance {
 #[macro_export]
 macro_rules! binding {
     (
-        $subject:ty, $name:ident($($param:ident: $ty:ty),* $(,)?) => $body:expr
+        @with $fixtures:tt $subject:ty, $name:ident($($param:ident: $ty:ty),* $(,)?) => $body:expr
         $(, $move:ident($it:ident, $target:ident: $target_ty:ty) => $move_body:expr)*
     ) => {{
         use $crate::dispatch::*;
@@ -85,16 +101,17 @@ macro_rules! binding {
         // call and the description. Given no wire, it describes.
         #[inline(always)]
         unsafe fn call_or_describe(wire: Option<&mut $crate::session::Wire>) -> String {
-            let probe = Probe::<$subject, _>::new();
+            let probe = Probe::<AdtfuzzValues, $subject, _>::new();
             if let Some(wire) = wire {
+                $crate::lease!($fixtures);
                 // SAFETY: the engine passes live objects, and distinct ones unless both are read.
-                $(let mut $param = unsafe { (&&Probe::<$subject, $ty>::new()).read(wire) };)*
+                $(let mut $param = unsafe { (&&Probe::<AdtfuzzValues, $subject, $ty>::new()).read(wire) };)*
                 let result = $body;
                 probe.infer(&result);
                 (&&&probe).finish(result, &$crate::abilities!(probe $(, $move($it, $target: $target_ty) => $move_body)*), wire);
                 return String::new();
             }
-            let params = &[$((stringify!($param), (&&Probe::<$subject, $ty>::new()).param_shape())),*];
+            let params = &[$((stringify!($param), stringify!($ty), (&&Probe::<AdtfuzzValues, $subject, $ty>::new()).param_shape())),*];
             let result = (&&&probe).result_shape(&$crate::abilities!(probe $(, $move($it, $target: $target_ty) => $move_body)*));
             $crate::session::signature(params, result)
         }
@@ -109,6 +126,9 @@ macro_rules! binding {
         // SAFETY: with no wire, nothing is read or called.
         $crate::session::binding(stringify!($name), || unsafe { call_or_describe(None) }, source, call)
     }};
+    ($subject:ty, $($binding:tt)+) => {
+        $crate::binding!(@with {} $subject, $($binding)+)
+    };
 }
 
 #[doc(hidden)]
@@ -118,7 +138,7 @@ macro_rules! abilities {
         let (back, len, fused) = ((&&$probe).probe_back(), (&&$probe).probe_len(), (&&$probe).probe_fused());
         let mut abilities = Abilities { back, len, fused, advance_to: None, advance_back_to: None };
         $(abilities.$move = $probe.advance(|$it, wire| {
-            let $target = <$ty as $crate::Argument>::read(wire);
+            let $target = <$ty as $crate::Argument<AdtfuzzValues>>::read(wire);
             $body;
         });)*
         abilities

@@ -98,7 +98,7 @@ impl<R> Abilities<R> {
     }
 }
 
-pub(crate) fn back<R: DoubleEndedIterator<Item: Data>>(
+pub(crate) fn back<L, R: DoubleEndedIterator<Item: Data<L>>>(
     iterator: &mut R,
     nth: Option<usize>,
     optional: bool,
@@ -111,13 +111,13 @@ pub(crate) fn back<R: DoubleEndedIterator<Item: Data>>(
     if optional { write_option(item, wire) } else { item.map(|item| item.write(wire)).is_some() }
 }
 
-fn write_option(item: Option<impl Data>, wire: &mut Wire) -> bool {
+fn write_option<L>(item: Option<impl Data<L>>, wire: &mut Wire) -> bool {
     item.write(wire);
     item.is_some()
 }
 
 /// The engine sends only moves that `abilities` allows.
-pub(crate) fn run<R: Iterator<Item: Data>>(mut iterator: R, abilities: &Abilities<R>, wire: &mut Wire) {
+pub(crate) fn run<L, R: Iterator<Item: Data<L>>>(mut iterator: R, abilities: &Abilities<R>, wire: &mut Wire) {
     let back = || abilities.back.expect("the iterator is double-ended");
     for _ in 0..wire.read() {
         let tag = Move::ALL[wire.read() as usize];
@@ -134,12 +134,13 @@ pub(crate) fn run<R: Iterator<Item: Data>>(mut iterator: R, abilities: &Abilitie
             Move::NextBack => back()(&mut iterator, None, true, wire),
             Move::NthBack => back()(&mut iterator, Some(n), true, wire),
             Move::Len => {
-                abilities.len.expect("the iterator has an exact size")(&iterator).write(wire);
+                wire.write(abilities.len.expect("the iterator has an exact size")(&iterator) as u64);
                 true
             }
             Move::SizeHint => {
                 let (least, most) = iterator.size_hint();
-                (least, most.unwrap_or(usize::MAX)).write(wire);
+                wire.write(least as u64);
+                wire.write(most.unwrap_or(usize::MAX) as u64);
                 true
             }
             Move::Take => {
@@ -155,7 +156,7 @@ pub(crate) fn run<R: Iterator<Item: Data>>(mut iterator: R, abilities: &Abilitie
             Move::Fold => {
                 return wire.counted(|wire| iterator.fold(0, |count, item| (item.write(wire), count + 1).1));
             }
-            Move::Count => return iterator.count().write(wire),
+            Move::Count => return wire.write(iterator.count() as u64),
             _ => return iterator.last().write(wire),
         };
         // What an iterator does after `None` is its own business, unless it is fused.

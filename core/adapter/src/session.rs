@@ -5,7 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 use crate::abi::{self, Frame, SLOTS};
-use crate::watched;
+use crate::handle::Handle;
+use crate::{fixture, watched};
 
 thread_local! {
     static IN_CASE: Cell<bool> = const { Cell::new(false) };
@@ -123,6 +124,8 @@ extern "C" fn begin() {
 }
 
 extern "C" fn end() -> u64 {
+    Handle::forget_all();
+    fixture::forget_all();
     IN_CASE.set(false);
     watched::Watched::alive() as u64
 }
@@ -137,8 +140,13 @@ extern "C" fn audit(frame: &mut Frame) -> bool {
 
 // These two are kept out of the macros: inlined for every binding, they add half to a build.
 #[inline(never)]
-pub fn signature(params: &[(&str, String)], result: String) -> String {
-    let params: Vec<String> = params.iter().map(|(name, shape)| format!("{name}: {shape}")).collect();
+pub fn signature(params: &[(&str, &str, String)], result: String) -> String {
+    let param = |(name, written, shape): &(&str, &str, String)| {
+        // A test must name a handle's type, which only the binding's text tells.
+        let is_plain = written.chars().all(|c| c.is_alphanumeric() || "_<> ,".contains(c));
+        format!("{name}: {}", if shape == "Handle<_>" && written.starts_with("Handle<") && is_plain { *written } else { shape })
+    };
+    let params: Vec<String> = params.iter().map(param).collect();
     format!("({}) -> {result}", params.join(", "))
 }
 
