@@ -144,7 +144,10 @@ pub fn signature(params: &[(&str, &str, String)], result: String) -> String {
     let param = |(name, written, shape): &(&str, &str, String)| {
         // A test must name a handle's type, which only the binding's text tells.
         let is_plain = written.chars().all(|c| c.is_alphanumeric() || "_<> ,".contains(c));
-        format!("{name}: {}", if shape == "Handle<_>" && written.starts_with("Handle<") && is_plain { *written } else { shape })
+        format!(
+            "{name}: {}",
+            if shape == "Handle<_>" && written.starts_with("Handle<") && is_plain { *written } else { shape }
+        )
     };
     let params: Vec<String> = params.iter().map(param).collect();
     format!("({}) -> {result}", params.join(", "))

@@ -100,7 +100,7 @@ impl Instance {
                 made.remove(at);
             }
             made.extend(binding.creates().then(|| &fields[0]));
-            if binding.action == Action::PanicAt {
+            if binding.action == Action::PanicAt || binding.attempt.is_some() {
                 return false;
             }
         }

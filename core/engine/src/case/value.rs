@@ -180,7 +180,7 @@ impl Value {
     }
 
     /// Writes its value in round `i`, unless `shape` lacks that value.
-    fn write(&self, shape: &Shape, i: u64, words: &mut Vec<u64>) -> Option<()> {
+    pub(crate) fn write(&self, shape: &Shape, i: u64, words: &mut Vec<u64>) -> Option<()> {
         match (self, shape.plain()) {
             (Value::Object(slot), _) => words.push(*slot as u64),
             (Value::Number(number), Shape::Scalar(scalar)) => {

@@ -6,13 +6,11 @@ use adtfuzz_adapter::abi::{self, SLOTS};
 use adtfuzz_reference::abi::Status;
 use adtfuzz_spec::ir::Mode;
 
-use super::{Claim, Count, Ended, Failure, Kind, Made, Oracle, Verdict, iterator, journal};
+use super::{Claim, Count, Ended, Failure, Kind, Made, Oracle, Outcome, iterator, journal};
 use crate::target::{Action, Binding, Output, Shape};
 
 /// The work after which the reference gives up on one step.
 pub(super) const MAX_WORK: u64 = 5_000_000;
-/// On objects and arguments up to this size, giving up means that the rules do not stop.
-const SMALL: u64 = 64;
 /// A search does not let the implementation build anything larger.
 const MAX_SIZE: u64 = 1 << 20;
 /// What setting up an iterator and unwinding cost, in plain calls.
@@ -65,7 +63,7 @@ impl Oracle<'_> {
     }
 
     #[inline(always)]
-    fn enter(&mut self, call: abi::Call) -> bool {
+    pub(super) fn enter(&mut self, call: abi::Call) -> bool {
         self.count(Count::Pulse);
         // SAFETY: the frame's arguments follow the binding's own signature, its objects come from
         // the same instance, and the caller has seen that they are live and not aliased.
@@ -74,7 +72,7 @@ impl Oracle<'_> {
         returned
     }
 
-    fn slots(&self, binding: &Binding) -> impl Iterator<Item = (usize, Mode)> + Clone + use<> {
+    pub(super) fn slots(&self, binding: &Binding) -> impl Iterator<Item = (usize, Mode)> + Clone + use<> {
         let mut slots = [(0, Mode::Shared); SLOTS];
         slots
             .iter_mut()
@@ -83,8 +81,36 @@ impl Oracle<'_> {
         slots.into_iter().take(binding.objects.len())
     }
 
+    /// The pending call's script.
+    pub(super) fn script(&self, binding: &Binding) -> &[u64] {
+        let (call, before) = (self.pending(), &binding.fields[..binding.fields.len() - 1]);
+        &call[before.iter().fold(1, |at, field| field.skip(call, at))..]
+    }
+
     #[inline(never)]
     fn any_call(&mut self, binding: &Binding) -> Made {
+        if self.instance.is_wary {
+            if !self.has_objects_for(binding)
+                || binding.judging.takes_handles && !self.has_handles_for(binding)
+            {
+                return self.decline();
+            }
+            (self.outcome, self.cx.may_panic) = (Outcome::default(), false);
+            if let Some(other) = self.other.take() {
+                return self.paired_call(binding, other);
+            }
+        }
+        self.own_call(binding)
+    }
+
+    fn decline(&mut self) -> Made {
+        self.discard_call();
+        self.count(Count::Declined);
+        self.traffic += 4;
+        Ok(false)
+    }
+
+    pub(super) fn own_call(&mut self, binding: &Binding) -> Made {
         match binding.action {
             Action::Operation(_) => {}
             Action::Drop => return self.drop_call(binding),
@@ -101,11 +127,12 @@ impl Oracle<'_> {
         if self.instance.watched && (!binding.only_reads || binding.iterates()) && bulk() {
             self.show_tags(0);
         }
+        let unruled = if self.instance.has_open { self.without_rules(binding) } else { None };
         self.cx.args = self.words[self.made + 1 + usize::from(binding.creates())].as_ptr();
         if binding.creates() {
             self.cx.destination = self.pending()[1] as usize;
         }
-        let status = self.step(binding.step);
+        let status = unruled.unwrap_or_else(|| self.step(binding.step));
         self.rest_of_call(binding, status)
     }
 
@@ -122,14 +149,10 @@ impl Oracle<'_> {
     fn rest_of_call(&mut self, binding: &Binding, mut status: Status) -> Made {
         match status {
             Status::Done | Status::NeedsResult => {}
+            Status::Open => self.outcome.undecided = true,
             Status::Panics if self.makes_panics && !binding.unchecked => {}
-            Status::Panics | Status::Undefined | Status::Costly => {
-                self.discard_call();
-                self.count(Count::Declined);
-                self.traffic += 4;
-                return Ok(false);
-            }
-            Status::Open | Status::Rejected | Status::Exhausted | Status::Stuck => {
+            Status::Panics | Status::Undefined | Status::Costly => return self.decline(),
+            Status::Rejected | Status::Exhausted | Status::Stuck => {
                 return Err(self.reference_stopped(binding, status));
             }
         }
@@ -153,7 +176,14 @@ impl Oracle<'_> {
             return self.expected_panic(binding, cued);
         }
         if !returned {
-            return Err(self.panic_failure(binding));
+            let is_unruled =
+                status == Status::Open || status == Status::NeedsResult && binding.judging.is_open;
+            let is_allowed = self.cx.may_panic || is_unruled && self.is_paired && !binding.judging.is_check;
+            if !is_allowed || self.frame.out_len == self.frame.out_capacity {
+                return Err(self.panic_failure(binding));
+            }
+            self.outcome.unruled_panic = self.is_paired.then(|| self.adapter_message());
+            return self.expected_panic(binding, status == Status::Done);
         }
         if status == Status::NeedsResult {
             self.cx.actual = self.frame.out;
@@ -162,53 +192,62 @@ impl Oracle<'_> {
         }
         match status {
             Status::Done => self.compare(binding)?,
+            Status::Open => self.check_against_itself(binding)?,
             Status::Panics => return Err(self.mismatch(binding, Claim::Panics)),
             Status::Rejected => return Err(self.mismatch(binding, Claim::Allowed)),
             _ => return Err(self.reference_stopped(binding, status)),
         }
 
-        let observed = matches!(binding.output, Output::Data(_) | Output::Iterator { .. });
+        self.settle(binding, slots, status == Status::Open)
+    }
+
+    /// Notes what a call that passed has done to its objects.
+    fn settle(
+        &mut self,
+        binding: &Binding,
+        slots: impl Iterator<Item = (usize, Mode)> + Clone,
+        is_open: bool,
+    ) -> Made {
+        let gives = matches!(binding.output, Output::Data(_) | Output::Iterator { .. });
+        let observed = gives && !is_open || binding.judging.is_check && binding.judging.is_open;
         if observed && slots.clone().any(|(slot, _)| self.changed >> slot & 1 == 1) {
             self.count(Count::Observations);
         }
-        for (slot, mode) in slots {
-            self.changed |= u8::from(mode == Mode::Mutable) << slot;
+        let destination = binding.has_created(self.actual()).then_some(self.frame.destination);
+        let fed = if self.instance.has_open { self.fed(binding) } else { 0 };
+        let mut touched = destination.map_or(0, |slot| 1 << slot);
+        for (slot, mode) in slots.clone() {
+            touched |= u8::from(mode == Mode::Mutable) << slot;
             if mode == Mode::Owned && Some(slot) != destination {
                 self.forget(slot);
             }
         }
+        self.changed |= touched;
         if let Some(slot) = destination {
-            self.live |= 1 << slot;
+            (self.live, self.known) = (self.live | 1 << slot, self.known | 1 << slot);
             self.changed = self.changed & !(1 << slot) | u8::from(binding.fields.len() > 1) << slot;
+        } else if binding.creates() {
+            self.unmade.push(self.calls - 1);
         }
-        self.audit(binding)
+        let family = self.earlier.mix(slots.map(|(slot, _)| slot), touched);
+        if binding.judging.gives_arguments || binding.judging.gives_handles {
+            self.note_result(binding, family);
+        }
+        if touched != 0 && (is_open || self.instance.observers.are_the_model) {
+            self.lose_models(touched, fed);
+        }
+        self.audit(binding)?;
+        Ok(destination.is_some() == binding.creates())
     }
 
     fn compare(&mut self, binding: &Binding) -> Result<(), Ended> {
-        match &binding.output {
-            Output::Data(_) if self.expected() != self.actual() => {
-                Err(self.mismatch(binding, Claim::Equals(self.expected().to_vec())))
-            }
-            Output::Iterator { item, listing, fused } => {
-                let call = self.pending();
-                let script = binding.fields[..binding.fields.len() - 1]
-                    .iter()
-                    .fold(1, |at, field| field.skip(call, at));
-                iterator::check(&call[script..], self.expected(), self.actual(), item, *listing, *fused)
-                    .map_err(|found| {
-                        let failure = Failure {
-                            rule: Some(self.cx.rule),
-                            ..Failure::new(Kind::Mismatch, binding.index)
-                        };
-                        self.fail(Failure {
-                            claim: found.claim,
-                            at_move: Some(found.at_move),
-                            actual: found.actual,
-                            ..failure
-                        })
-                    })
-            }
-            _ => Ok(()),
+        if let Output::Iterator { item, listing, fused } = &binding.output {
+            iterator::check(self.script(binding), self.expected(), self.actual(), item, *listing, *fused)
+                .map_err(|found| self.script_mismatch(binding, found, Some(self.cx.rule)))
+        } else if binding.result().is_some() && self.expected() != self.actual() {
+            Err(self.mismatch(binding, Claim::Equals(self.expected().to_vec())))
+        } else {
+            Ok(())
         }
     }
 
@@ -223,11 +262,13 @@ impl Oracle<'_> {
     }
 
     /// A panic may leave an object in any state, so those that the call could change are dropped.
+    /// So is the destination's, if the reference `has_stored` a new one there.
     #[cold]
-    fn expected_panic(&mut self, binding: &Binding, cued: bool) -> Made {
+    fn expected_panic(&mut self, binding: &Binding, has_stored: bool) -> Made {
+        self.outcome.panicked = true;
         self.panicked.push(self.calls - 1);
         self.traffic += 8 * PANIC_COST;
-        let destination = binding.creates().then(|| self.pending()[1] as usize).filter(|_| cued);
+        let destination = binding.creates().then(|| self.pending()[1] as usize).filter(|_| has_stored);
         for slot in self
             .slots(binding)
             .filter(|(_, mode)| *mode != Mode::Shared)
@@ -240,75 +281,5 @@ impl Oracle<'_> {
             self.enter(self.dropper().call);
         }
         self.audit(binding)
-    }
-
-    fn adapter_message(&self) -> (String, String) {
-        let text = String::from_utf8_lossy(&self.frame.message[..self.frame.message_len]);
-        let (place, message) = text.split_once('\n').unwrap_or(("an unknown place", &text));
-        (place.to_owned(), message.to_owned())
-    }
-
-    #[cold]
-    fn panic_failure(&mut self, binding: &Binding) -> Ended {
-        let (place, message) = self.adapter_message();
-        let endless = self.frame.out_len == self.frame.out_capacity;
-        if let (true, Output::Iterator { item, listing, .. }) = (endless, &binding.output)
-            && iterator::len(self.expected(), item, *listing) > self.frame.out_capacity as u64 / 2
-        {
-            return self.give_up();
-        }
-        self.fail(Failure {
-            place,
-            message,
-            ..Failure::new(if endless { Kind::Hang } else { Kind::Panic }, binding.index)
-        })
-    }
-
-    #[cold]
-    fn mismatch(&mut self, binding: &Binding, claim: Claim) -> Ended {
-        let rule = Some(self.cx.rule).filter(|_| claim != Claim::Allowed);
-        self.fail(Failure {
-            claim,
-            rule,
-            actual: self.actual().to_vec(),
-            ..Failure::new(Kind::Mismatch, binding.index)
-        })
-    }
-
-    /// Ends a case that is too large to judge.
-    fn give_up(&mut self) -> Ended {
-        self.count(Count::Declined);
-        self.skipped += 1;
-        Ended
-    }
-
-    /// The reference has lost the call's objects, so the case ends; the spec may be to blame.
-    #[cold]
-    fn reference_stopped(&mut self, binding: &Binding, status: Status) -> Ended {
-        let term = String::from_utf8_lossy(&self.cx.message[..self.cx.message_len]);
-        let mut large_count = false;
-        self.instance.call.walk(self.pending(), 0, &mut |scalar, at| {
-            large_count |= matches!(scalar.role, crate::target::Role::Int(_))
-                && scalar.number(self.pending()[at]).abs() > SMALL.into()
-        });
-        let small = self.pending().len() as u64 <= SMALL
-            && !large_count
-            && (self.target.reference.has_size || self.calls <= SMALL)
-            && self.slots(binding).all(|(slot, _)| self.size(slot) <= SMALL);
-        let cause = match status {
-            Status::Exhausted if small && !term.is_empty() => {
-                format!("rewriting does not stop; it had reached `{term}`")
-            }
-            Status::Exhausted => return self.give_up(),
-            _ if term.is_empty() => unreachable!("the engine made a call that the reference cannot take"),
-            _ => format!("no rule covers `{term}`"),
-        };
-        let Action::Operation(id) = binding.action else { unreachable!("only operations have rules") };
-        let spec = &self.target.spec;
-        let problem = spec.functions[id].span.problem(format!("the spec is at fault: {cause}"));
-        self.verdict = Verdict::SpecError(
-            problem.help(format!("this came up in `{}`", binding.name)).render(&spec.sources).to_string(),
-        );
-        Ended
     }
 }

@@ -133,11 +133,9 @@ pub(super) fn check(
         seen: Vec::new(),
         at_move: (0, 0),
     };
-    let mut words = script[1..].iter().copied();
-    while let Some(tag) = words.next().map(|tag| Move::ALL[tag as usize]) {
+    for (tag, argument) in super::replies::moves(script) {
         checker.at_move.1 = tag as usize;
-        let has_argument = tag.takes_count() || matches!(tag, Move::AdvanceTo | Move::AdvanceBackTo);
-        match checker.step(tag, if has_argument { words.next().unwrap_or(0) } else { 0 }) {
+        match checker.step(tag, argument) {
             Err((claim, actual)) => return Err(Disagreement { at_move: checker.at_move, claim, actual }),
             Ok(more) if tag >= Move::Take || !more && !fused => break,
             Ok(_) => checker.at_move.0 += 1,

@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::Blame;
 use crate::case::MAX_WORDS;
 use crate::platform::SharedWords;
 use crate::target::Target;
@@ -22,6 +23,8 @@ pub enum Count {
     Observations,
     /// Steps that the reference declined.
     Declined,
+    /// 1 while the second implementation repeats a call.
+    Other,
     /// The size of the largest object.
     Largest,
 }
@@ -33,6 +36,8 @@ pub struct Journal {
     counts: SharedWords,
     operations: usize,
     pub(super) words: SharedWords,
+    /// Where the second implementation's oracle writes.
+    pub(super) other: Option<Box<Journal>>,
 }
 
 impl Journal {
@@ -44,7 +49,13 @@ impl Journal {
             counts: SharedWords::new(COUNTS + operations + target.spec.rule_spans.len()),
             operations,
             words: SharedWords::new(MAX_WORDS + 64),
+            other: target.other.as_ref().map(|other| Box::new(Journal::new(other))),
         }
+    }
+
+    /// Whose call was under way, if the process has died.
+    pub fn blame(&self) -> Blame {
+        if self.get(Count::Other) == 1 { Blame::Other } else { Blame::Subject }
     }
 
     /// One of the numbers.

@@ -3,10 +3,15 @@
 //! A call is written into the journal, from which both sides read it, so the case so far is on
 //! record whenever the implementation runs.
 
+mod against;
 mod call;
+mod earlier;
+mod failure;
 mod iterator;
 mod journal;
+mod open;
 mod replay;
+mod replies;
 mod verdict;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -16,8 +21,11 @@ use adtfuzz_reference::abi::{Context, Status, Step};
 
 use crate::target::{Action, Binding, Instance, Target};
 
+use against::{Other, Outcome};
+pub use earlier::{Earlier, Given};
 pub use journal::{Count, Journal};
-pub use verdict::{Claim, Failure, Kind, Verdict};
+pub use open::MAX_LISTED;
+pub use verdict::{Answer, Blame, Claim, Failure, Kind, Verdict};
 
 /// The most words in one result.
 const RESULT_WORDS: usize = 1 << 22;
@@ -46,11 +54,25 @@ pub struct Oracle<'t> {
     written: usize,
     cx: Context,
     frame: Frame,
-    /// Owns what `cx.out` and `frame.out` point to.
-    _results: [Vec<u64>; 2],
+    /// Room for the reference's result, the implementation's, and that of a call that is no step.
+    results: [Vec<u64>; 3],
+    /// Spare room for reading objects back.
+    listing: Vec<u64>,
+    set_aside: Vec<u64>,
     /// A bit for each slot: it holds an object; that object has been changed.
     live: u8,
     changed: u8,
+    /// A bit for each slot: the reference has its object's model; that could not be read back.
+    known: u8,
+    unreadable: u8,
+    /// Whether a call of this case has changed an object in a way that no rule says.
+    has_lost_models: bool,
+    /// What this case's calls have given.
+    pub earlier: Earlier<'t>,
+    other: Option<Box<Other<'t>>>,
+    /// Whether it is one of two, so that a panic which no rule forbids is judged by the other's.
+    is_paired: bool,
+    outcome: Outcome,
     /// Calls and words so far in this case.
     calls: u64,
     traffic: u64,
@@ -59,10 +81,12 @@ pub struct Oracle<'t> {
     /// At which comparison or clone of the next call an element is to panic.
     armed: Option<u64>,
     panicked: Vec<u64>,
+    unmade: Vec<u64>,
     /// Whether a leak has proved to be one.
     has_leaked: bool,
-    /// For each instance, the guess at its unset options, which lasts from case to case.
-    guesses: Vec<u64>,
+    /// For each instance, the guess at its unset options, which lasts from case to case. The
+    /// upper half is the second implementation's.
+    guesses: Vec<u128>,
     /// Steps of the last replay that could not be made.
     pub skipped: u64,
     verdict: Verdict,
@@ -71,7 +95,12 @@ pub struct Oracle<'t> {
 impl<'t> Oracle<'t> {
     /// An oracle that records into `journal`.
     pub fn new(target: &'t Target, journal: &'t Journal) -> Self {
-        let mut results = [Vec::with_capacity(RESULT_WORDS), Vec::with_capacity(RESULT_WORDS)];
+        let other = target.other.as_ref().zip(journal.other.as_ref()).map(|(target, journal)| {
+            let mut oracle = Oracle::new(target, journal);
+            oracle.is_paired = true;
+            Box::new(Other { oracle, is_out: false })
+        });
+        let mut results = [RESULT_WORDS; 3].map(Vec::with_capacity);
         // SAFETY: both are C structs of integers, truth values and raw pointers.
         let (mut cx, mut frame): (Context, Frame) = unsafe { std::mem::zeroed() };
         (cx.out, cx.out_capacity) = (results[0].as_mut_ptr(), RESULT_WORDS / 2);
@@ -89,14 +118,24 @@ impl<'t> Oracle<'t> {
             written: 0,
             cx,
             frame,
-            _results: results,
+            results,
+            listing: Vec::new(),
+            set_aside: Vec::new(),
             live: 0,
             changed: 0,
+            known: u8::MAX,
+            unreadable: 0,
+            has_lost_models: false,
+            earlier: Earlier::default(),
+            is_paired: other.is_some(),
+            other,
+            outcome: Outcome::default(),
             calls: 0,
             traffic: 0,
             makes_panics: true,
             armed: None,
             panicked: Vec::new(),
+            unmade: Vec::new(),
             has_leaked: false,
             guesses: vec![0; target.instances.len()],
             skipped: 0,
@@ -111,23 +150,37 @@ impl<'t> Oracle<'t> {
         frugal: bool,
         calls: impl FnOnce(&mut Self) -> Result<(), Ended>,
     ) -> Verdict {
-        self.begin(instance, frugal);
+        let guess = self.guesses[instance];
+        self.begin(instance, frugal, guess as u64);
+        if let Some(other) = &mut self.other {
+            other.is_out = false;
+            other.oracle.begin(instance, frugal, (guess >> 64) as u64);
+        }
         _ = calls(self);
         // After a failure the objects may be corrupt, so they are left alone.
         if self.verdict == Verdict::Pass {
             self.makes_panics = true;
             _ = (0..SLOTS).try_for_each(|slot| self.drop_object(slot));
         }
-        let leaked = (self.target.adapter.table.end)();
-        if leaked > 0 && self.verdict == Verdict::Pass && self.panicked.is_empty() {
-            let what = ["element(s) were never dropped", "block(s) were never freed"];
-            let message = format!("{leaked} {}", what[usize::from(self.target.adapter.is_c())]);
-            self.fail(Failure { message, ..Failure::new(Kind::Leak, self.dropper().index) });
+        let theirs =
+            self.other.as_ref().and_then(|other| other.oracle.end()).map(|leak| (Blame::Other, leak));
+        let leak = self.end().map(|leak| (Blame::Subject, leak)).or(theirs);
+        if let Some((blame, message)) = leak.filter(|_| self.verdict == Verdict::Pass) {
+            self.fail(Failure { message, blame, ..Failure::new(Kind::Leak, self.dropper().index) });
         }
         std::mem::replace(&mut self.verdict, Verdict::Pass)
     }
 
-    fn begin(&mut self, instance: usize, frugal: bool) {
+    /// Ends the case, and says what has leaked, if anything.
+    fn end(&self) -> Option<String> {
+        let leaked = (self.target.adapter.table.end)();
+        (leaked > 0 && self.panicked.is_empty()).then(|| {
+            let what = ["element(s) were never dropped", "block(s) were never freed"];
+            format!("{leaked} {}", what[usize::from(self.target.adapter.is_c())])
+        })
+    }
+
+    fn begin(&mut self, instance: usize, frugal: bool, guess: u64) {
         (0..SLOTS).for_each(|slot| self.forget(slot));
         self.frame.objects = [std::ptr::null_mut(); SLOTS];
         self.instance = &self.target.instances[instance];
@@ -135,6 +188,9 @@ impl<'t> Oracle<'t> {
         (self.armed, self.makes_panics, self.cx.frugal, self.cx.work, self.cx.consulted) =
             (None, true, frugal, 0, 0);
         self.panicked.clear();
+        self.unmade.clear();
+        self.earlier.clear();
+        (self.known, self.unreadable, self.has_lost_models) = (u8::MAX, 0, false);
         self.show_tags(1);
         for (index, element) in self
             .instance
@@ -147,12 +203,13 @@ impl<'t> Oracle<'t> {
                 (element.flip(), u64::from(self.instance.watched && element.rust == "Tagged"));
         }
         for (index, value) in self.instance.options.iter().enumerate() {
-            self.cx.options[index] = value.unwrap_or(self.guesses[instance] >> index & 1);
+            self.cx.options[index] = value.unwrap_or(guess >> index & 1);
         }
         let here = (&raw const instance).addr();
         self.cx.stack_floor =
             here - stacker::remaining_stack().unwrap_or(1 << 20).saturating_sub(STACK_MARGIN).min(here);
         self.counts[Count::Words as usize].store(0, Relaxed);
+        self.counts[Count::Other as usize].store(0, Relaxed);
         self.counts[Count::Instance as usize].store(instance as u64, Relaxed);
         self.count(Count::Cases);
         (self.target.adapter.table.begin)();
@@ -280,19 +337,24 @@ impl<'t> Oracle<'t> {
 
     /// What one of the reference's descriptions says of the live object in `slot`.
     pub fn describe(&mut self, description: Option<Step>, slot: usize) -> Option<&[u64]> {
+        if !self.is_live(slot) {
+            return None;
+        } else if self.instance.observers.are_the_model {
+            return self.list_contents(slot);
+        } else if !self.knows(slot) {
+            return None;
+        }
         let slot = slot as u64;
         self.cx.args = &raw const slot;
         let done = self.step(description?) == Status::Done;
         self.traffic += self.cx.out_len as u64;
         done.then(|| self.expected())
     }
+}
 
-    #[cold]
-    fn fail(&mut self, failure: Failure) -> Ended {
-        let (panicked, shows_tags) = (self.panicked.clone(), self.cx.shown_tags != 0);
-        self.verdict = Verdict::Fail(Box::new(Failure { panicked, shows_tags, ..failure }));
-        Ended
-    }
+/// The slots whose bits are set.
+fn slots_in(bits: u8) -> impl Iterator<Item = usize> {
+    (0..if bits == 0 { 0 } else { SLOTS }).filter(move |slot| bits >> slot & 1 == 1)
 }
 
 impl Drop for Oracle<'_> {

@@ -44,7 +44,8 @@ impl Oracle<'_> {
     pub fn make_all(&mut self, words: &[u64]) -> Result<(), Ended> {
         for (binding, call) in self.instance.calls(words) {
             self.extend(call);
-            if !(self.has_objects_for(binding) && self.call(binding)?) {
+            let calls = self.calls;
+            if !(self.has_objects_for(binding) && self.call(binding)?) && self.calls == calls {
                 self.discard_call();
                 self.skipped += 1;
             }
@@ -56,12 +57,11 @@ impl Oracle<'_> {
     /// now and then the time to show that it does.
     #[cold]
     fn drops_come_late(&mut self, instance: usize) -> bool {
+        if std::mem::replace(&mut self.has_leaked, true) {
+            return false;
+        }
         let (words, skipped) = (self.journal.case().1, self.skipped);
-        let runs = if std::mem::replace(&mut self.has_leaked, true) {
-            0
-        } else {
-            (PATIENCE / self.cost().max(1)).clamp(3, 2000)
-        };
+        let runs = (PATIENCE / self.cost().max(1)).clamp(3, 2000);
         let late = (0..runs)
             .any(|_| self.attempt(instance, false, |oracle| oracle.make_all(&words)) == Verdict::Pass);
         (self.has_leaked, self.skipped) = (!late, skipped);
@@ -69,7 +69,7 @@ impl Oracle<'_> {
     }
 
     /// Whether the pending call names live objects, and changes none that it names twice.
-    fn has_objects_for(&self, binding: &Binding) -> bool {
+    pub(super) fn has_objects_for(&self, binding: &Binding) -> bool {
         let slot = |field: usize| self.pending()[1 + field] as usize;
         binding.objects.iter().enumerate().all(|(index, object)| {
             let clashes = |other: &crate::target::ObjectParam| {
@@ -80,18 +80,19 @@ impl Oracle<'_> {
         })
     }
 
+    /// A bit for each, laid out like a guess.
+    fn unset_options_read(&self) -> u128 {
+        let unset =
+            self.instance.options.iter().rfold(0, |bits, value| bits << 1 | u64::from(value.is_none()));
+        let theirs = self.other.as_ref().map_or(0, |other| other.oracle.unset_options_read());
+        theirs << 64 | u128::from(self.cx.consulted & unset)
+    }
+
     /// After a failure: tries the journal's calls with the other values of the options that were
     /// read. Keeps a guess that passes; otherwise leaves the journal as it was.
     #[cold]
     fn another_guess_passes(&mut self, instance: usize) -> bool {
-        let unset = self
-            .instance
-            .options
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| value.is_none())
-            .fold(0, |bits, (index, _)| bits | 1 << index);
-        if self.cx.consulted & unset == 0 {
+        if self.unset_options_read() == 0 {
             return false;
         }
         let (words, first, skipped) = (self.journal.case().1, self.guesses[instance], self.skipped);
@@ -105,9 +106,9 @@ impl Oracle<'_> {
             } else if passes || seen.len() > MAX_GUESSES {
                 return true;
             }
-            let read = self.cx.consulted & unset;
+            let read = self.unset_options_read();
             pending.extend(
-                (0..64)
+                (0..128)
                     .filter(|bit| read >> bit & 1 == 1)
                     .map(|bit| guess ^ 1 << bit)
                     .filter(|&other| seen.insert(other)),

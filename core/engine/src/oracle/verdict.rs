@@ -30,11 +30,43 @@ pub enum Kind {
     Leak,
 }
 
+/// Whose a failure is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Blame {
+    /// The implementation under test.
+    #[default]
+    Subject,
+    /// The second implementation.
+    Other,
+    /// They differ where no rule decides. The claim is what the second gave.
+    Neither,
+}
+
+/// What one of two implementations did in the call in which the other failed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    /// It gave these words.
+    Gives(Vec<u64>),
+    /// Its iterator did what the spec says.
+    AsExpected,
+    /// Its iterator did not.
+    Wrong,
+    /// It returned.
+    Returns,
+    /// It panicked.
+    Panics,
+}
+
 /// A fault in the last call of the journal.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     /// What went wrong.
     pub kind: Kind,
+    /// Whose it is.
+    pub blame: Blame,
+    /// What the side that is not blamed did, if there are two and that is known.
+    pub other: Option<Answer>,
     /// The binding of that call.
     pub binding: usize,
     /// Where a panic happened, or how a crash did.
@@ -51,6 +83,8 @@ pub struct Failure {
     pub rule: Option<usize>,
     /// The earlier calls, by position, that panicked as they should.
     pub panicked: Vec<u64>,
+    /// The earlier calls, by position, that could have made an object and did not.
+    pub unmade: Vec<u64>,
     /// Whether equal keys were told apart by their tags.
     pub shows_tags: bool,
 }
@@ -86,9 +120,12 @@ impl Failure {
 
     /// A failure about which nothing else is known.
     pub fn new(kind: Kind, binding: usize) -> Failure {
-        let (place, message, actual, panicked) = Default::default();
+        let (place, message, actual, panicked, unmade) = Default::default();
         Failure {
             kind,
+            blame: Blame::Subject,
+            other: None,
+            unmade,
             binding,
             place,
             message,

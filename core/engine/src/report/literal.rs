@@ -54,7 +54,11 @@ pub fn counter_type<'s>(run: &Run, item: &'s Shape) -> &'s str {
 pub fn rust_type(shape: &Shape) -> String {
     match shape {
         Shape::Object => "Subject".to_owned(),
-        Shape::Scalar(scalar) => scalar.rust.clone(),
+        Shape::Scalar(scalar) if scalar.is_handle() => "_".to_owned(),
+        Shape::Scalar(scalar) => {
+            scalar.newtypes.last().map_or(&scalar.rust, |outer| &outer.type_name).clone()
+        }
+        Shape::Choice(Form::Declared(spellings), _) => spellings[0].type_name.clone(),
         Shape::Tuple(fields) => format!("({})", fields.iter().map(rust_type).join(", ")),
         Shape::List(ListForm::Text, _) => "String".to_owned(),
         Shape::List(ListForm::Str, _) => "str".to_owned(),
@@ -93,19 +97,23 @@ pub fn operand(text: &str) -> String {
 
 impl Literals<'_> {
     pub fn value(self, value: &Value, shape: &Shape) -> String {
-        let fields = || {
-            value
-                .fields()
-                .iter()
-                .zip(field_shapes(shape, value))
-                .map(|(field, shape)| self.value(field, shape))
-                .join(", ")
+        let each_field = || {
+            let fields = value.fields().iter().zip(field_shapes(shape, value));
+            fields.map(|(field, shape)| self.value(field, shape)).collect_vec()
         };
+        let fields = || each_field().join(", ");
         match (value, shape) {
             (_, Shape::Reference(mode, shape)) => {
                 format!("{}{}", mode.prefix(), operand(&self.value(value, shape)))
             }
-            (Value::Number(number), Shape::Scalar(scalar)) => self.scalar(*number, scalar),
+            (Value::Number(number), Shape::Scalar(scalar)) => {
+                let inner = Literals { typed: self.typed && scalar.newtypes.is_empty(), ..self }
+                    .scalar(*number, scalar);
+                scalar.newtypes.iter().fold(inner, |inner, newtype| newtype.with(&[inner]))
+            }
+            (Value::Variant(tag, _), Shape::Choice(Form::Declared(spellings), _)) => {
+                spellings[*tag].with(&each_field())
+            }
             (Value::List(runs), Shape::List(ListForm::Text, item)) => self.text(runs, item),
             (Value::List(runs), Shape::List(ListForm::Str, item)) => {
                 format!("{}[..]", operand(&self.text(runs, item)))
@@ -151,6 +159,8 @@ impl Literals<'_> {
         match (rust, constant, array) {
             (_, Some(n), _) if is_integer(scalar) && self.typed => format!("{n}{rust}"),
             _ if is_integer(scalar) => cast(rust),
+            ("Issued", ..) => format!("Handle::number({})", cast("u64")),
+            _ if scalar.is_handle() => format!("{}::nth({})", rust.replacen('<', "::<", 1), cast("u64")),
             ("bool", Some(n), _) => (n != 0).to_string(),
             ("bool", ..) => format!("{number} != 0"),
             ("char", Some(n), _) if char::from_u32(n as u32).is_some() => {

@@ -1,8 +1,10 @@
 //! A finding as its user meets it: an explanation, a case file and a Rust test.
 
+mod against;
 mod c;
 mod expression;
 mod literal;
+mod pattern;
 mod test;
 
 use std::path::{Path, PathBuf};
@@ -59,10 +61,16 @@ impl<'a> Report<'a> {
 
     /// One line that says who did what.
     pub fn headline(&self) -> String {
+        self.paired_headline().unwrap_or_else(|| self.accusation(&self.subject()))
+    }
+
+    fn subject(&self) -> String {
         let declared =
             self.instance.setup.split("type Subject =").nth(1).and_then(|rest| rest.split(";\n").next());
-        let subject = declared
-            .map_or("the type".to_owned(), |ty| ty.trim_end_matches(';').split_whitespace().join(" "));
+        declared.map_or("the type".to_owned(), |ty| ty.trim_end_matches(';').split_whitespace().join(" "))
+    }
+
+    fn accusation(&self, subject: &str) -> String {
         let operation = self.operation();
         match self.finding.failure.kind {
             Kind::Mismatch => format!("{subject} disagrees with {} on {operation}", self.target.spec.name),
@@ -86,6 +94,7 @@ impl<'a> Report<'a> {
         let count = Shape::Scalar(Scalar::count());
         match (&self.binding.output, &self.finding.failure.claim, self.finding.failure.last_move()) {
             (Output::Data(shape), ..) => shape.clone(),
+            (Output::Object, ..) => self.binding.attempt.clone().unwrap_or(Shape::Tuple(Vec::new())),
             (Output::Iterator { item, .. }, Claim::AtMost(..), _) => item.clone(),
             (Output::Iterator { .. }, Claim::HintAllows(_), _) => Shape::Tuple(vec![count.clone(), count]),
             (Output::Iterator { .. }, Claim::Length(_), _) | (_, _, Some(Move::Len | Move::Count)) => count,
@@ -111,9 +120,13 @@ impl<'a> Report<'a> {
 
     /// Labelled lines: what was expected and why, and what happened.
     fn facts(&self) -> Vec<(&'static str, String)> {
-        let (spec, failure) = (&self.target.spec, &self.finding.failure);
+        self.paired_facts().unwrap_or_else(|| self.own_facts())
+    }
+
+    fn expected_and_got(&self) -> (Option<String>, Option<String>) {
+        let failure = &self.finding.failure;
         let got = || self.show(&failure.actual);
-        let (expected, got) = match &failure.claim {
+        match &failure.claim {
             Claim::Returns => (None, None),
             Claim::Panics => (Some("a panic".to_owned()), Some("none".to_owned())),
             Claim::Equals(words) => (Some(self.show(words)), Some(got())),
@@ -128,34 +141,47 @@ impl<'a> Report<'a> {
                 Some(format!("{} at most {most} time(s)", self.show(item))),
                 Some(format!("it {} time(s)", failure.actual[0])),
             ),
-        };
-        let mut facts = Vec::new();
+        }
+    }
+
+    fn own_facts(&self) -> Vec<(&'static str, String)> {
+        let (spec, failure) = (&self.target.spec, &self.finding.failure);
+        let (mut facts, (expected, got)) = (Vec::new(), self.expected_and_got());
         if let (Some(expected), Action::Operation(id)) = (expected, self.binding.action) {
             let rules = failure.rule.map_or_else(
-                || spec.functions[id].rules.iter().map(|rule| rule.id).collect(),
+                || {
+                    spec.functions[id]
+                        .rules
+                        .iter()
+                        .filter(|_| failure.claim == Claim::Allowed)
+                        .map(|rule| rule.id)
+                        .collect()
+                },
                 |rule| vec![rule],
             );
             let spans = rules.into_iter().map(|rule| spec.rule_spans[rule]).collect_vec();
-            facts.push((
-                "expected",
-                format!("{expected} by {}", spec.place(*spans.first().unwrap_or(&spec.functions[id].span))),
-            ));
+            let source =
+                spans.first().map_or("what its own `next` gives".to_owned(), |span| spec.place(*span));
+            facts.push(("expected", format!("{expected} by {source}")));
             facts.extend(got.map(|got| ("got", got)));
             facts.extend(spans.into_iter().map(|span| ("rule", spec.text(span))));
         }
         let label = if failure.kind == Kind::Panic { "panic at" } else { "cause" };
         facts.extend(Some((label, failure.place.clone())).filter(|_| !failure.place.is_empty()));
         facts.extend(failure.message.lines().take(MAX_LOG_LINES).map(|line| ("", printable(line))));
-        facts.extend(
-            self.finding.repeats.map(|(failures, runs)| ("repeats", format!("in {failures} of {runs} runs"))),
-        );
+        facts.extend(self.repeats());
         facts
+    }
+
+    fn repeats(&self) -> Option<(&'static str, String)> {
+        self.finding.repeats.map(|(failures, runs)| ("repeats", format!("in {failures} of {runs} runs")))
     }
 
     /// The whole explanation, with `more` labelled lines at its end.
     pub fn explain(&self, more: &[(&'static str, String)]) -> String {
-        let binding = Some(("binding", self.target.adapter.place(self.culprit().index)));
-        let code = self.test_body().into_iter().map(|line| format!("    {line}"));
+        let binding = self.binding_places().into_iter().map(|place| ("binding", place));
+        let code = self.on_blamed_other(|other| other.test_body()).unwrap_or_else(|| self.test_body());
+        let code = code.into_iter().map(|line| format!("    {line}"));
         let facts = self
             .facts()
             .into_iter()
@@ -189,7 +215,8 @@ impl<'a> Report<'a> {
     /// The names of its files in `folder`.
     pub fn files_in(&self, folder: &Path) -> Saved {
         let path = |extension: &str| folder.join(format!("{}.{extension}", self.name()));
-        Saved { case: path("case"), test: path(self.target.adapter.extension()) }
+        let adapter = self.on_blamed_other(|other| other.target.adapter).unwrap_or(self.target.adapter);
+        Saved { case: path("case"), test: path(adapter.extension()) }
     }
 
     /// Writes both files into `folder`. Each appears whole or not at all.

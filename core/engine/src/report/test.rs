@@ -1,12 +1,12 @@
 //! A case as a Rust test that needs only the crate under test.
 
-use adtfuzz_adapter::{Move, STRINGS_SOURCE, WATCHED_SOURCE};
+use adtfuzz_adapter::{HANDLE_SOURCE, Move, STRINGS_SOURCE, WATCHED_SOURCE};
 use adtfuzz_spec::ir::Mode;
 use itertools::Itertools;
 
-use super::Report;
 use super::expression::{Argument, mentions, substitute};
-use super::literal::{Literals, counter_type};
+use super::literal::{Literals, counter_type, operand};
+use super::{Report, pattern};
 use crate::case::{Run, Value, object_name};
 use crate::oracle::{Claim, Kind};
 use crate::target::{Action, Binding, Shape};
@@ -16,12 +16,21 @@ const CATCH: &str = "std::panic::catch_unwind(std::panic::AssertUnwindSafe";
 impl Report<'_> {
     /// The text of the `.rs` file.
     pub fn test_text(&self) -> String {
-        if let Some(printer) = super::c::Printer::new(self) {
-            return printer.text();
+        match self.paired_test() {
+            Some(lines) => self.test_file(lines),
+            None => self.on_blamed_other(|other| other.test_text()).unwrap_or_else(|| {
+                super::c::Printer::new(self)
+                    .map_or_else(|| self.test_file(self.test_scope()), |printer| printer.text())
+            }),
         }
-        let mut body = self.test_body();
+    }
+
+    /// The adapter's items and fixtures, and then the calls.
+    pub(super) fn test_scope(&self) -> Vec<String> {
+        let mut body = self.instance.fixtures.lines().map(String::from).chain(self.test_body()).collect_vec();
         let failure = &self.finding.failure;
         if let Some((failures, runs)) = self.finding.repeats {
+            body.extend(self.has_handles().then(|| "Handle::forget_all();".to_owned()));
             body = block(&format!("for _ in 0..{} {{", 20 * runs / failures.max(1)), body, "}");
         }
         if failure.kind == Kind::Hang {
@@ -34,9 +43,22 @@ impl Report<'_> {
             body.extend(block("while !calls.is_finished() {", wait.map(String::from).into(), "}"));
             body.push("calls.join().unwrap();".to_owned());
         }
-        let code = format!("{}\n{}", self.instance.setup, body.join("\n"));
+        self.instance.setup.lines().map(String::from).chain([String::new()]).chain(body).collect()
+    }
+
+    fn has_handles(&self) -> bool {
+        self.finding.case.written().any(|call| self.instance.resolve(call).0.judging.gives_handles)
+    }
+
+    fn test_file(&self, lines: Vec<String>) -> String {
+        let code = lines.join("\n");
         let modules = [
-            ("watched", WATCHED_SOURCE, self.instance.watched),
+            (
+                "watched",
+                WATCHED_SOURCE,
+                ["Watched", "Tagged", "Colliding"].into_iter().any(|name| mentions(&code, name)),
+            ),
+            ("handle", HANDLE_SOURCE, self.has_handles()),
             ("strings", STRINGS_SOURCE, mentions(&code, "string_for")),
         ];
         let modules = modules.into_iter().filter(|module| module.2);
@@ -45,11 +67,7 @@ impl Report<'_> {
             .then(|| "use std::ops::*;".to_owned())
             .into_iter()
             .chain(modules.clone().map(|(name, ..)| format!("use {name}::*;")));
-        let lines = imports
-            .chain(self.instance.setup.lines().map(String::from))
-            .chain([String::new()])
-            .chain(body)
-            .collect();
+        let lines = imports.chain(lines).collect();
 
         let mut text = self.summary().lines().map(|line| format!("// {line}\n")).join("");
         let name = self.name().replace('-', "_");
@@ -79,12 +97,15 @@ impl Report<'_> {
             let (binding, fields) = self.instance.resolve(&step.body[0]);
             let panics = failure.panicked.iter().any(|call| (made..made + step.len()).contains(call));
             let asserts = at + 1 == case.steps.len() && step.count == 1 && failure.claim != Claim::Returns;
+            let is_unmade = binding.attempt.is_some()
+                && (failure.unmade.contains(&made)
+                    || at + 1 == case.steps.len() && self.binding.action != Action::Drop);
             let mut code = Vec::new();
             for call in &step.body {
                 let (first, (binding, fields)) = (code.len(), self.instance.resolve(call));
                 code.extend(self.statements(call, literals, asserts));
                 if let (true, Some(Value::Object(slot))) =
-                    (binding.creates() && !panics && !asserts, fields.first())
+                    (binding.creates() && !panics && !asserts && !is_unmade, fields.first())
                 {
                     let name = object_name(*slot);
                     let target = if declared.contains(slot) {
@@ -92,6 +113,10 @@ impl Report<'_> {
                     } else {
                         format!("let mut {name}: Subject")
                     };
+                    if let Some(Shape::Choice(_, variants)) = &binding.attempt {
+                        let unwrap = if variants[0].name == "Ok" { ".ok().unwrap()" } else { ".unwrap()" };
+                        code[first] = format!("{}{unwrap};", operand(code[first].trim_end_matches(';')));
+                    }
                     code[first] = format!("{target} = {}", code[first]);
                     declared.extend((step.count == 1).then_some(*slot));
                 }
@@ -117,7 +142,7 @@ impl Report<'_> {
                     damaged
                         .map(|object| format!("_ = {CATCH}(|| drop({})));", object_name(slot(object.field)))),
                 );
-            } else if binding.creates() {
+            } else if binding.creates() && !is_unmade {
                 live.retain(|known| *known != slot(0));
                 live.extend((step.count == 1).then(|| slot(0)));
             }
@@ -164,6 +189,9 @@ impl Report<'_> {
                 let lines = self.script(binding, script, literals, claim);
                 let lines = std::iter::once(format!("let mut it = {expression};")).chain(lines).collect();
                 if claim.is_some() { lines } else { block("{", lines, "}") }
+            }
+            (_, Some(claim)) if binding.attempt.is_some() => {
+                vec![self.assertion(&format!("{}.map(drop)", operand(&expression)), claim)]
             }
             (_, Some(claim)) => vec![self.assertion(&expression, claim)],
             _ => vec![format!("{expression};")],
@@ -226,7 +254,14 @@ impl Report<'_> {
         };
         // `==` cannot tell equal keys apart.
         let tags = self.finding.failure.shows_tags && super::literal::rust_type(&shape).contains("Tagged");
+        let matches = |reference: &str, words: &[u64]| {
+            pattern::matches(reference, &Value::from_words(&shape, words, &mut 0), &shape)
+        };
         let compare = |assert: &str, actual: &str, words: &[u64]| match tags {
+            _ if pattern::is_needed(&shape) => {
+                let not = if assert == "assert_ne" { "!" } else { "" };
+                format!("assert!({not}{});", matches(&format!("&{}", operand(actual)), words))
+            }
             true => format!(
                 "{assert}!(format!(\"{{:?}}\", {actual}), format!(\"{{:?}}\", {}));",
                 literal(words).replace("None", "None::<()>")
@@ -248,6 +283,12 @@ impl Report<'_> {
             Claim::HintAllows(len) => format!(
                 "assert!(matches!({actual}, (least, most) if least <= {len} && most.is_none_or(|most| most >= {len})));"
             ),
+            Claim::AtMost(item, most) if pattern::is_needed(&shape) => {
+                format!(
+                    "assert!({actual}.iter().filter(|item| {}).count() <= {most});",
+                    matches("*item", item)
+                )
+            }
             Claim::AtMost(item, most) if tags => {
                 format!(
                     "assert!({actual}.iter().filter(|item| format!(\"{{item:?}}\") == format!(\"{{:?}}\", {})).count() <= {most});",

@@ -154,7 +154,7 @@ impl Worker {
             (Some(platform::EXIT_MEMORY), _) => (Kind::Crash, OUT_OF_MEMORY.to_owned()),
             _ => (Kind::Crash, last_words(&message).unwrap_or_else(|| status.to_string())),
         };
-        Ok(Failure { place, message, ..Failure::new(kind, last.index) })
+        Ok(Failure { place, message, blame: journal.blame(), ..Failure::new(kind, last.index) })
     }
 }
 

@@ -27,6 +27,7 @@ impl<'t> Runner<'_, 't> {
     #[inline(never)]
     fn compound(&mut self, shape: &'t Shape, slot: usize, entropy: &mut Entropy) {
         match shape {
+            _ if self.recall(shape, slot, entropy) => {}
             Shape::Tuple(fields) => fields.iter().for_each(|field| self.argument(field, slot, entropy)),
             Shape::List(ListForm::Script, moves) => self.script(moves, slot, entropy),
             Shape::List(_, item) => self.list(item, slot, entropy),

@@ -62,7 +62,7 @@ impl<'t> Runner<'_, 't> {
         let mut taken = 0;
         for step in records.iter().take(MAX_JOINED).map(Step::decode) {
             let Entry { binding, skipped, .. } = self.catalog.entries[self.catalog.find(step.operation)];
-            if skipped || !binding.repeats() || binding.objects.len() != 1 {
+            if skipped || !binding.repeats() || binding.objects.len() > 1 {
                 break;
             }
             taken += 1;

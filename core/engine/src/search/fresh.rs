@@ -59,11 +59,11 @@ impl Swarm {
         let mut weigh = |entry: &Entry| {
             let bits = rng.u32(..);
             let weight = match entry {
-                _ if light && (entry.is_heavy() || entry.binding.objects.is_empty()) => {
+                _ if light && (entry.is_heavy() || entry.binding.is_constructor()) => {
                     u32::from(bits >> 24 < 64)
                 }
                 _ if entry.grows() => 8 * eager,
-                _ if gentle && (entry.collapses() || entry.binding.objects.is_empty()) => 1,
+                _ if gentle && (entry.collapses() || entry.binding.is_constructor()) => 1,
                 _ if entry.binding.objects.len() > 1 && !entry.binding.only_reads => 12,
                 _ => 8,
             };

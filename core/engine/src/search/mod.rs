@@ -8,6 +8,7 @@ mod arguments;
 mod burst;
 mod catalog;
 mod clock;
+mod domain;
 mod entropy;
 mod fresh;
 mod mutate;

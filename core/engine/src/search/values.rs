@@ -2,6 +2,7 @@
 
 use adtfuzz_spec::ir::{IntKind, MAX_PARAMS};
 
+use super::domain::Domain;
 use super::entropy::Entropy;
 use super::plan::Header;
 use super::run::Runner;
@@ -52,9 +53,18 @@ impl Default for Pool {
     }
 }
 
+impl Pool {
+    #[inline(always)]
+    fn note(&mut self, word: u64) {
+        self.recent[self.drawn % RECENT] = word;
+        self.drawn += 1;
+    }
+}
+
 #[derive(Default)]
 pub struct Values {
     pub pools: [Pool; POOLS],
+    domain: Domain,
     alphabet: [char; 4],
     last_letter: char,
     /// The slot, its size and the case's cost when the landmarks were taken.
@@ -82,6 +92,7 @@ impl Values {
 
     pub fn reset(&mut self, instance: &Instance, header: &Header) {
         let mut entropy = Entropy::new(header.seed);
+        self.domain.reset(header.seed);
         for (index, pool) in self.pools[..=INTEGERS].iter_mut().enumerate() {
             let (min, max) = instance
                 .elements
@@ -115,6 +126,9 @@ impl Runner<'_, '_> {
     /// A value for an argument of a call on the object in `slot`.
     #[inline(always)]
     pub fn scalar(&mut self, scalar: &Scalar, slot: usize, entropy: &mut Entropy) -> u64 {
+        if !self.oracle.earlier.scalars.is_empty() {
+            self.take_results();
+        }
         let bits = entropy.next();
         match pool_of(scalar.role) {
             Some(index) if index != CHARS => {
@@ -130,12 +144,23 @@ impl Runner<'_, '_> {
                 } else {
                     self.special(scalar, index, usual, slot, entropy)
                 });
-                let pool = &mut self.scratch.values.pools[index];
-                pool.recent[pool.drawn % RECENT] = word;
-                pool.drawn += 1;
+                self.scratch.values.pools[index].note(word);
                 word
             }
             _ => self.unpooled(scalar, bits, slot, entropy),
+        }
+    }
+
+    /// Lets later arguments be what calls have given.
+    #[inline(never)]
+    fn take_results(&mut self) {
+        let values = &mut self.scratch.values;
+        for given in self.oracle.earlier.scalars.drain(..) {
+            match (given.role, pool_of(given.role)) {
+                (Role::Int(IntKind::Named(kind)), _) => values.domain.note_result(kind.into(), given),
+                (_, Some(pool)) => values.pools[pool].note(given.word),
+                _ => {}
+            }
         }
     }
 
@@ -172,8 +197,7 @@ impl Runner<'_, '_> {
         if values.surveyed.is_none_or(stale) {
             values.surveyed = Some((slot, size, cost));
             values.pools.iter_mut().for_each(|pool| pool.landmarks.clear());
-            let (item, contents) =
-                (&oracle.instance.item, oracle.target.reference.contents.filter(|_| oracle.is_live(slot)));
+            let (item, contents) = (&oracle.instance.item, oracle.target.reference.contents);
             if let Some((item, words)) = item.as_ref().zip(oracle.describe(contents, slot)) {
                 let mut note = |scalar: &Scalar, at: usize| {
                     pool_of(scalar.role)
@@ -190,6 +214,11 @@ impl Runner<'_, '_> {
         let word = match scalar.role {
             Role::Int(IntKind::Index) => self.index(bits, self.oracle.size(slot), slot, entropy),
             Role::Int(IntKind::Count) => self.count(bits, slot, entropy),
+            Role::Int(IntKind::Named(kind)) => {
+                let family =
+                    if self.oracle.is_live(slot) { self.oracle.earlier.family(slot) } else { u64::MAX };
+                return self.scratch.values.domain.draw(kind.into(), scalar, family, entropy);
+            }
             Role::Int(_) => self.scratch.values.letter(bits).into(),
             _ => u64::from(bits & 1),
         };

@@ -27,7 +27,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
-use crate::oracle::{Claim, Failure, Kind, Verdict};
+use crate::oracle::{Blame, Claim, Failure, Kind, Verdict};
 use crate::sandbox::{HANG_LIMIT, Sandbox};
 use crate::target::{Instance, Target};
 
@@ -51,7 +51,8 @@ impl Signature {
     /// A panic is known by its place, whichever operation reaches it; others by their operation.
     pub fn of(instance: &Instance, failure: &Failure) -> Signature {
         let (name, place) = (&instance.bindings[failure.binding].name, &failure.place);
-        Signature(match (failure.kind, &failure.claim) {
+        let side = if failure.blame == Blame::Other { "the second side's " } else { "" };
+        let symptom = match (failure.kind, &failure.claim) {
             (Kind::Panic, _) => format!("panic at {place}"),
             (Kind::Leak, _) => "leak".to_owned(),
             (Kind::Hang, _) => format!("hang in {name}"),
@@ -61,7 +62,8 @@ impl Signature {
                 format!("wrong size from {name}")
             }
             (Kind::Mismatch, _) => format!("wrong result from {name}"),
-        })
+        };
+        Signature(format!("{side}{symptom}"))
     }
 }
 

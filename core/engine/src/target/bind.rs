@@ -14,19 +14,33 @@ use super::adapter::{items, text};
 use super::fit::{Fitter, show};
 use super::*;
 
+/// What to do with a binding of an operation that the spec lacks.
+#[derive(PartialEq, Clone, Copy)]
+pub(super) enum Strangers {
+    Refuse,
+    Ignore,
+}
+
 pub(super) fn instance(
     spec: &Spec,
     reference: &reference::Table,
     adapter: &Adapter,
     raw: &'static abi::Instance,
+    strangers: Strangers,
 ) -> Result<Instance> {
-    let mut fitter = Fitter { spec, elements: Default::default() };
+    let (setup, fixtures) = text(&raw.setup)?.split_once('\0').unwrap_or((text(&raw.setup)?, ""));
+    let mut fitter = Fitter::new(spec, setup);
     let (mut bindings, mut refusals) = (Vec::<Binding>::new(), Vec::new());
     for (index, raw) in items(&raw.bindings).iter().enumerate() {
         let name = text(&raw.name)?;
+        let is_operation = spec.subject().scope.get(name).is_some_and(|&id| !spec.functions[id].hidden);
+        if !is_operation && strangers == Strangers::Ignore {
+            continue;
+        }
         match binding(&mut fitter, |operation| (reference.step)(operation), raw) {
             Ok(binding) => bindings.push(Binding {
-                index,
+                index: bindings.len(),
+                position: index,
                 number: 1 + bindings.iter().filter(|other| other.name == name).count(),
                 ..binding
             }),
@@ -39,7 +53,7 @@ pub(super) fn instance(
     }
     ensure!(refusals.is_empty(), "{}", refusals.join("\n\nerror: "));
     ensure!(
-        bindings.iter().any(|binding| binding.creates() && binding.objects.is_empty()),
+        bindings.iter().any(Binding::is_constructor),
         "the adapter binds no operation that makes an object from nothing, such as `new`"
     );
 
@@ -54,8 +68,9 @@ pub(super) fn instance(
         let short =
             !matches!(&binding.output, Output::Data(shape) if matches!(shape.plain(), Shape::List(..)));
         binding.is_plain = simple && short && binding.repeats() && !watched;
-        binding.only_reads =
-            !binding.creates() && binding.objects.iter().all(|object| object.mode == Mode::Shared);
+        binding.only_reads = !binding.creates()
+            && !binding.objects.is_empty()
+            && binding.objects.iter().all(|object| object.mode == Mode::Shared);
         binding.changes = binding.objects.iter().any(|object| object.mode == Mode::Mutable);
     }
     let pseudo = [
@@ -65,6 +80,7 @@ pub(super) fn instance(
     for (name, action, field) in pseudo.into_iter().take(1 + usize::from(watched)) {
         bindings.push(Binding {
             index: bindings.len(),
+            position: items(&raw.bindings).len(),
             name: name.to_owned(),
             number: 1,
             action,
@@ -75,6 +91,9 @@ pub(super) fn instance(
             fields: vec![field],
             params: vec!["x".to_owned()],
             output: Output::Nothing,
+            attempt: None,
+            partner: None,
+            judging: Judging::default(),
             source: if action == Action::Drop { "drop(x)" } else { "Watched::panic_at(x)" },
             unchecked: false,
             skipped: false,
@@ -86,18 +105,28 @@ pub(super) fn instance(
             step: reference.discard,
         });
     }
-    let variant =
-        |binding: &Binding| Variant { name: binding.label(), fields: binding.fields.clone(), possible: true };
     let contents = spec.subject().scope.get("contents").filter(|_| reference.contents.is_some());
-    Ok(Instance {
-        setup: text(&raw.setup)?,
-        call: Shape::Choice(Form::Enum(""), bindings.iter().map(variant).collect()),
+    let mut instance = Instance {
+        setup,
+        fixtures,
+        call: any_call(&bindings),
         bindings,
         item: contents.map(|&id| fitter.own_shape(&spec.functions[id].result.arguments()[0])),
-        elements: fitter.elements,
+        elements: fitter.elements.clone(),
         options: options(spec, items(&raw.options))?,
         watched,
-    })
+        has_open: false,
+        is_wary: false,
+        observers: Observers::default(),
+    };
+    open::prepare(&fitter, &mut instance)?;
+    Ok(instance)
+}
+
+pub(super) fn any_call(bindings: &[Binding]) -> Shape {
+    let variant =
+        |binding: &Binding| Variant { name: binding.label(), fields: binding.fields.clone(), possible: true };
+    Shape::Choice(Form::Enum(""), bindings.iter().map(variant).collect())
 }
 
 /// Fits one binding on its own, and gives the Rust type of each of the spec's parameters that it mentions.
@@ -106,7 +135,7 @@ pub fn fit_alone(spec: &Spec, raw: &'static abi::Binding) -> Result<[Option<Stri
     extern "C" fn never_called(_: &mut reference::Context) -> reference::Status {
         unreachable!("the binding is dropped")
     }
-    let mut fitter = Fitter { spec, elements: Default::default() };
+    let mut fitter = Fitter::new(spec, "");
     binding(&mut fitter, |_| never_called, raw)?;
     Ok(fitter.elements.map(|element| Some(element?.rust)))
 }
@@ -152,6 +181,7 @@ fn binding(
     };
     let mut binding = Binding {
         index: 0,
+        position: 0,
         name: name.to_owned(),
         number: 1,
         action: Action::Operation(id),
@@ -159,6 +189,9 @@ fn binding(
         params: params.iter().map(|param| param.0.text.clone()).collect(),
         objects: Vec::new(),
         output: Output::Nothing,
+        attempt: None,
+        partner: None,
+        judging: Judging::default(),
         source: text(&raw.source)?,
         unchecked: signature.ends_with(" unchecked"),
         skipped: false,
@@ -189,7 +222,11 @@ fn fit_signature(
     if params.len() != function.params.len() {
         return Err(format!("it has {} parameter(s), not {}", params.len(), function.params.len()));
     }
-    binding.fields.extend(fitter.spec.is_subject(&function.result).then_some(Shape::Object));
+    let attempt = fitter.spec.attempt(&function.result);
+    binding
+        .fields
+        .extend((fitter.spec.is_subject(&function.result) || attempt.is_some()).then_some(Shape::Object));
+    fitter.takes = true;
     for (param, (name, rust)) in function.params.iter().zip(params) {
         if !fitter.spec.is_subject(&param.ty) {
             binding.fields.push(fitter.fit(&param.ty, rust)?);
@@ -210,8 +247,19 @@ fn fit_signature(
         binding.objects.push(ObjectParam { field: binding.fields.len(), mode });
         binding.fields.push(Shape::Object);
     }
+    fitter.takes = false;
     binding.output = match (&function.result, result) {
-        (ty, _) if fitter.spec.is_subject(ty) != (show(result) == "Self") => {
+        (_, TypeExpr::Named(name, parts))
+            if attempt.is_some() && parts.first().is_some_and(|part| show(part) == "Self") =>
+        {
+            let rust = TypeExpr::Named(name.clone(), [&[TypeExpr::Tuple(Vec::new())], &parts[1..]].concat());
+            binding.attempt = attempt.map(|ty| fitter.fit(&ty, &rust)).transpose()?;
+            Output::Object
+        }
+        _ if function.sets.is_some() && show(result) != "()" => {
+            return Err("it sets a fixture, so it gives `()`".to_owned());
+        }
+        (ty, _) if attempt.is_some() || fitter.spec.is_subject(ty) != (show(result) == "Self") => {
             return Err(format!(
                 "it gives `{}`, not `{}`",
                 show(result),

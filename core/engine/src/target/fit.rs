@@ -6,10 +6,14 @@ use adtfuzz_spec::ir::{IntKind, MAX_PARAMS, SEQ, Type};
 use adtfuzz_spec::syntax::ast::TypeExpr;
 use itertools::Itertools;
 
+use super::declared::Declared;
 use super::{Form, ListForm, Role, Scalar, Shape, Variant};
 
 /// A Rust type, as a binding's signature shows it.
 pub(super) fn show(rust: &TypeExpr) -> String {
+    if let Some(declared) = Declared::read(rust) {
+        return declared.name;
+    }
     match rust {
         TypeExpr::Named(name, arguments) => match (name.text.as_str(), &arguments[..]) {
             (name, []) => name.to_owned(),
@@ -52,9 +56,17 @@ fn element_domain(rust: &str) -> Option<(i64, u64)> {
 pub(super) struct Fitter<'a> {
     pub spec: &'a Spec,
     pub elements: [Option<Scalar>; MAX_PARAMS],
+    /// The adapter's Rust items.
+    pub setup: &'a str,
+    /// Whether the types are a parameter's. A spec's bounds limit only those.
+    pub takes: bool,
 }
 
-impl Fitter<'_> {
+impl<'a> Fitter<'a> {
+    pub fn new(spec: &'a Spec, setup: &'a str) -> Self {
+        Fitter { spec, elements: Default::default(), setup, takes: false }
+    }
+
     /// The error is the innermost pair of types that do not fit.
     pub fn fit(&mut self, ty: &Type, rust: &TypeExpr) -> Result<Shape, String> {
         let misfit = || {
@@ -64,6 +76,10 @@ impl Fitter<'_> {
                 self.spec.show_type(ty, &self.spec.subject().params)
             )
         };
+        if let Some(declared) = Declared::read(rust) {
+            let misfit = misfit();
+            return self.fit_declared(ty, &declared).unwrap_or(Err(misfit));
+        }
         let (name, arguments) = match (ty, rust) {
             (_, TypeExpr::Reference(mode, rust, _)) => {
                 return Ok(Shape::Reference(*mode, Box::new(self.fit(ty, rust)?)));
@@ -76,18 +92,31 @@ impl Fitter<'_> {
             (_, TypeExpr::Tuple(_) | TypeExpr::Range(..)) => return Err(misfit()),
             (_, TypeExpr::Named(name, arguments)) => (name.text.as_str(), &arguments[..]),
         };
-        let scalar = |role, (min, max): (i64, u64)| Scalar { role, rust: show(rust), min, max };
+        let scalar = |role, domain| Scalar::new(role, &show(rust), domain);
         Ok(match (ty, name, arguments) {
             (Type::Bool, "bool", _) => Shape::Scalar(scalar(Role::Bool, (0, 1))),
             (Type::Int(IntKind::Char), "char", _) => {
                 Shape::Scalar(scalar(Role::Int(IntKind::Char), (0, char::MAX.into())))
             }
+            (&Type::Int(kind @ IntKind::Named(index)), ..)
+                if self.spec.integers[usize::from(index)].is_handle =>
+            {
+                if name != if self.takes { "Handle" } else { "Issued" } {
+                    return Err(misfit() + ": take a handle as `Handle<T>`, and give one by `Handle::of(…)`");
+                }
+                Shape::Scalar(scalar(Role::Int(kind), self.spec.bounds(kind)))
+            }
             (Type::Int(kind), ..) if *kind != IntKind::Char => {
-                let (min, max) = integer_domain(name).ok_or_else(misfit)?;
-                Shape::Scalar(scalar(
-                    Role::Int(*kind),
-                    if *kind == IntKind::Int { (min, max.min(i64::MAX as u64)) } else { (0, max) },
-                ))
+                let ((min, max), (least, most)) =
+                    (integer_domain(name).ok_or_else(misfit)?, self.spec.bounds(*kind));
+                let (least, most) = match self.takes {
+                    true => (least, most),
+                    false => self.spec.bounds(if least < 0 { IntKind::Int } else { IntKind::Nat }),
+                };
+                if i128::from(least) > max.into() {
+                    return Err(misfit());
+                }
+                Shape::Scalar(scalar(Role::Int(*kind), (min.max(least), max.min(most))))
             }
             (Type::Param(index), ..) => {
                 let element = scalar(Role::Element(*index), element_domain(&show(rust)).ok_or_else(misfit)?);
@@ -145,13 +174,14 @@ impl Fitter<'_> {
     }
 
     fn substitute(&self, ty: &Type, params: &[Shape]) -> Shape {
-        let scalar =
-            |role, rust: &str, min, max| Shape::Scalar(Scalar { role, rust: rust.to_owned(), min, max });
+        let scalar = |role, rust: &str, min, max| Shape::Scalar(Scalar::new(role, rust, (min, max)));
         let mut arguments = ty.arguments().iter().map(|ty| self.substitute(ty, params)).collect_vec();
         match *ty {
             Type::Bool => scalar(Role::Bool, "bool", 0, 1),
             Type::Int(kind @ IntKind::Char) => scalar(Role::Int(kind), "char", 0, char::MAX.into()),
-            Type::Int(kind @ IntKind::Int) => scalar(Role::Int(kind), "i64", i64::MIN, i64::MAX as u64),
+            Type::Int(kind) if self.spec.bounds(kind).0 < 0 => {
+                scalar(Role::Int(kind), "i64", i64::MIN, i64::MAX as u64)
+            }
             Type::Int(kind) => scalar(Role::Int(kind), "u64", 0, u64::MAX),
             Type::Param(index) => params[index].clone(),
             Type::Sort(SEQ, _) => Shape::List(ListForm::Vec, Box::new(arguments.remove(0))),

@@ -1,9 +1,12 @@
 //! An adapter's table and a spec to a [`Target`], in which every binding is known to fit.
 
 mod adapter;
+mod against;
 mod bind;
 pub mod c;
+mod declared;
 mod fit;
+mod open;
 mod shape;
 
 use adtfuzz_adapter::{Move, abi};
@@ -16,6 +19,8 @@ use itertools::Itertools;
 
 pub use adapter::Adapter;
 pub use bind::fit_alone;
+pub use declared::Spelling;
+use open::{Judging, Observers};
 pub use shape::{Form, ListForm, Role, Scalar, Shape, Variant};
 
 /// What is under test, and what it is tested against.
@@ -30,12 +35,16 @@ pub struct Target {
     pub instances: Vec<Instance>,
     /// The iterator moves that a search leaves out.
     pub skipped_moves: Vec<Move>,
+    /// The second implementation, whose instances are the partners of these, in order.
+    pub other: Option<Box<Target>>,
 }
 
 /// One instantiation of the type under test.
 pub struct Instance {
     /// The Rust items that its tests need.
     pub setup: &'static str,
+    /// The Rust statements that make its fixtures.
+    pub fixtures: &'static str,
     /// The adapter's bindings, then `drop`, then `panic_at` if elements are watched.
     pub bindings: Vec<Binding>,
     /// Any one call: a choice among the bindings.
@@ -48,6 +57,11 @@ pub struct Instance {
     pub options: Vec<Option<u64>>,
     /// Whether its elements notice misuse.
     pub watched: bool,
+    /// Whether it binds an open operation, so that an object's model may be unknown.
+    pub(crate) has_open: bool,
+    /// Whether any call may lose its objects or lack its handles, so that none takes the short path.
+    pub(crate) is_wary: bool,
+    pub(crate) observers: Observers,
 }
 
 /// What a binding does.
@@ -94,6 +108,8 @@ pub struct ObjectParam {
 pub struct Binding {
     /// Its position in [`Instance::bindings`].
     pub index: usize,
+    /// Its position in the adapter's table.
+    pub position: usize,
     /// The operation's name.
     pub name: String,
     /// Which of the operation's bindings it is, from 1.
@@ -108,6 +124,11 @@ pub struct Binding {
     pub objects: Vec<ObjectParam>,
     /// What it gives.
     pub output: Output,
+    /// If it may fail to make its object: its `Option` or `Result`, with `()` for the object.
+    pub attempt: Option<Shape>,
+    /// The second implementation's binding of the same operation.
+    pub partner: Option<usize>,
+    pub(crate) judging: Judging,
     /// Its Rust expression, then each of its own iterator moves after a NUL.
     pub source: &'static str,
     /// Whether it leaves all objects as they were.
@@ -131,6 +152,21 @@ impl Binding {
     /// Whether its first field is the slot for a new object.
     pub fn creates(&self) -> bool {
         matches!(self.output, Output::Object)
+    }
+
+    /// Whether it makes an object from no other.
+    pub fn is_constructor(&self) -> bool {
+        self.creates() && self.objects.is_empty()
+    }
+
+    /// Whether a call that gave `result` has made an object.
+    pub fn has_created(&self, result: &[u64]) -> bool {
+        match &self.attempt {
+            Some(Shape::Choice(_, variants)) => {
+                ["Some", "Ok"].contains(&variants[result[0] as usize].name.as_str())
+            }
+            _ => self.creates(),
+        }
     }
 
     /// Whether its last field is a script.
@@ -173,14 +209,17 @@ impl Target {
 
     /// Fits `adapter` to `spec`, from which `reference` must have been generated.
     pub fn new(adapter: Adapter, spec: Spec, reference: &'static reference::Table) -> Result<Target> {
-        let instances =
-            adapter.instances.iter().map(|instance| bind::instance(&spec, reference, &adapter, instance));
+        let instances = adapter
+            .instances
+            .iter()
+            .map(|instance| bind::instance(&spec, reference, &adapter, instance, bind::Strangers::Refuse));
         Ok(Target {
             instances: instances.collect::<Result<_>>()?,
             spec,
             reference,
             adapter,
             skipped_moves: Vec::new(),
+            other: None,
         })
     }
 

@@ -3,6 +3,8 @@
 
 use adtfuzz_spec::ir::{IntKind, Mode};
 
+use super::Spelling;
+
 /// The type of an argument or a result.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Shape {
@@ -31,6 +33,8 @@ pub struct Scalar {
     pub min: i64,
     /// The greatest value.
     pub max: u64,
+    /// The structs around it, from the inside out.
+    pub newtypes: Vec<Spelling>,
 }
 
 /// What a scalar stands for.
@@ -64,6 +68,8 @@ pub enum ListForm {
 pub enum Form {
     /// An enum whose variants' names follow this path.
     Enum(&'static str),
+    /// A struct or an enum that the adapter declares, with each variant as Rust writes it.
+    Declared(&'static [Spelling]),
     /// One of Rust's ranges.
     Range,
     /// A closure.
@@ -84,7 +90,21 @@ pub struct Variant {
 impl Scalar {
     /// A `usize` that counts things.
     pub fn count() -> Scalar {
-        Scalar { role: Role::Int(IntKind::Count), rust: "usize".to_owned(), min: 0, max: usize::MAX as u64 }
+        Scalar::new(Role::Int(IntKind::Count), "usize", (0, usize::MAX as u64))
+    }
+
+    pub(super) fn new(role: Role, rust: &str, (min, max): (i64, u64)) -> Scalar {
+        Scalar { role, rust: rust.to_owned(), min, max, newtypes: Vec::new() }
+    }
+
+    /// Its position in `Spec::integers`, if it has one.
+    pub fn named(&self) -> Option<usize> {
+        if let Role::Int(IntKind::Named(index)) = self.role { Some(index.into()) } else { None }
+    }
+
+    /// Whether it is the number of a handle, as an argument or as a result.
+    pub fn is_handle(&self) -> bool {
+        self.rust.starts_with("Handle<") || self.rust == "Issued"
     }
 
     /// The number that a word stands for.
@@ -136,6 +156,12 @@ impl Shape {
         match self.plain() {
             Shape::Object | Shape::Scalar(_) => Some(1),
             Shape::Tuple(fields) => fields.iter().map(Shape::width).sum(),
+            Shape::Choice(Form::Declared(_), variants) => {
+                let width =
+                    |variant: &Variant| variant.fields.iter().map(Shape::width).sum::<Option<usize>>();
+                let first = width(&variants[0])?;
+                variants.iter().all(|variant| width(variant) == Some(first)).then_some(1 + first)
+            }
             _ => None,
         }
     }

@@ -29,11 +29,11 @@ impl Entries<'_> {
         }
         let subject = rust_type(&Type::Sort(self.spec.main, self.params.clone()));
         let size = self.size();
-        let has_size = size != "0";
+        let has_size = size != "0" && !self.spec.has_no_model();
         self.source += &format!(
             "type Subject = {subject};
 #[inline(always)] fn store(cx: &mut Context, objects: &mut Objects<Subject>, slot: usize, object: Subject) {{
-let rule = cx.rule; let size: i128 = {size}; cx.sizes[slot % SLOTS] = size as u64; cx.rule = rule; objects.put(slot, Some(object)); }}\n"
+if {has_size} {{ let rule = cx.rule; let size: i128 = {size}; cx.sizes[slot % SLOTS] = size as u64; cx.rule = rule; }} objects.put(slot, Some(object)); }}\n"
         );
         let mut arms = String::new();
         for (index, id) in self.spec.operations().into_iter().enumerate() {
@@ -126,6 +126,9 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
             body += &format!(
                 "let status = g{id}::<{types}>(cx, {views}); if status != Status::Done {{ return status; }}\n"
             );
+        }
+        if let Some(test) = spec.may_panic(id) {
+            body += &format!("cx.may_panic = {};\n", self.call(test, &views));
         }
         if let Some(covers) = spec.covers(id) {
             body += &format!("if !{} {{ return Status::Open; }}\n", self.call(covers, &views));

@@ -64,6 +64,8 @@ pub struct Context {
     pub consulted: u64,
     /// Whether `costly` rules decline a step.
     pub frugal: bool,
+    /// Set if the call may panic in place of giving its result.
+    pub may_panic: bool,
     /// Each object's `size`.
     pub sizes: [u64; SLOTS],
     /// For each parameter, the bits to flip so that its words order as its values do.

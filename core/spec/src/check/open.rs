@@ -29,10 +29,17 @@ impl Spec {
         self.subject().scope.get(&format!("{}??", self.functions[operation].name)).copied()
     }
 
+    /// The test of whether an operation's `may panic` applies to its arguments, if it has one.
+    pub fn may_panic(&self, operation: FnId) -> Option<FnId> {
+        let sort = &self.sorts[self.functions[operation].sort?];
+        sort.scope.get(&format!("{operation}?!")).copied()
+    }
+
     /// Whether the rules of `operation` need what `observer` gives, in a spec with no model.
     pub fn needs_reading(&self, operation: FnId, observer: &str) -> bool {
         let getter = self.subject().scope.get(&format!("{observer}?"));
-        getter.is_some_and(|getter| self.reachable(vec![operation]).contains(getter))
+        let roots = self.may_panic(operation).into_iter().chain([operation]).collect();
+        getter.is_some_and(|getter| self.reachable(roots).contains(getter))
     }
 
     /// Whether `function` takes `&self` and nothing else.
@@ -99,22 +106,36 @@ pub(super) fn add_cover_tests(spec: &mut Spec) {
                 variables: rule.variables,
             }
         };
-        let (patterns, right) = (vec![Pattern::Any; arity], Term::Bool(false));
-        let otherwise = Rule { id: own, patterns, conditions: Vec::new(), right, variables: 0 };
-        let covers = Function {
-            name: format!("{}??", function.name),
-            span: function.span,
-            params: function
-                .params
-                .iter()
-                .map(|param| Param { mode: Mode::Shared, ..param.clone() })
-                .collect(),
-            result: Type::Bool,
-            rules: function.rules.iter().map(test).chain([otherwise]).collect(),
-            ..Function::default()
-        };
-        add(spec, covers);
+        let (name, rules) = (format!("{}??", function.name), function.rules.iter().map(test).collect_vec());
+        let covers = add_test(spec, id, name);
+        spec.functions[covers].rules.splice(..0, rules);
     }
+}
+
+/// Adds a rule to [`Spec::may_panic`].
+pub(super) fn allow_panic(spec: &mut Spec, operation: FnId, rule: Rule<Term>) {
+    if spec.functions[operation].sort.is_some() {
+        let test =
+            spec.may_panic(operation).unwrap_or_else(|| add_test(spec, operation, format!("{operation}?!")));
+        spec.functions[test].rules.insert(0, rule);
+    }
+}
+
+/// Adds a function of the same arguments as `operation`, which is false until it gets more rules.
+fn add_test(spec: &mut Spec, operation: FnId, name: String) -> FnId {
+    let (id, function) = (own_rule(spec), &spec.functions[operation]);
+    let (patterns, right) = (vec![Pattern::Any; function.params.len()], Term::Bool(false));
+    let test = Function {
+        name,
+        span: function.span,
+        sort: function.sort,
+        generics: function.generics.clone(),
+        params: function.params.iter().map(|param| Param { mode: Mode::Shared, ..param.clone() }).collect(),
+        result: Type::Bool,
+        rules: vec![Rule { id, patterns, conditions: Vec::new(), right, variables: 0 }],
+        ..Function::default()
+    };
+    add(spec, test)
 }
 
 /// A rule's number that counts as the prelude's, so that no report lists it.
@@ -123,16 +144,14 @@ fn own_rule(spec: &mut Spec) -> usize {
     spec.rule_spans.len() - 1
 }
 
-/// Adds a hidden function to the sort under test.
-fn add(spec: &mut Spec, function: Function) -> FnId {
-    let (id, main) = (spec.functions.len(), &mut spec.sorts[spec.main]);
-    main.scope.insert(function.name.clone(), id);
-    spec.functions.push(Function {
-        sort: Some(spec.main),
-        generics: main.params.clone(),
-        hidden: true,
-        ..function
-    });
+/// Adds a hidden function, to the sort under test unless it has a sort.
+fn add(spec: &mut Spec, mut function: Function) -> FnId {
+    if function.sort.is_none() {
+        (function.sort, function.generics) = (Some(spec.main), spec.subject().params.clone());
+    }
+    let (id, sort) = (spec.functions.len(), function.sort.unwrap_or(spec.main));
+    spec.sorts[sort].scope.insert(function.name.clone(), id);
+    spec.functions.push(Function { hidden: true, ..function });
     id
 }
 

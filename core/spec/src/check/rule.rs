@@ -68,6 +68,14 @@ pub(super) fn add(spec: &mut Spec, layer: &Layer, decl: &RuleDecl) -> Parsed<()>
     let (id, variables) = (spec.rule_spans.len(), checker.variables.len());
     spec.rule_spans.push(decl.span);
     spec.fallbacks.extend(decl.fallback.then_some(id));
+    if decl.only_allows {
+        super::open::allow_panic(
+            spec,
+            head,
+            Rule { id, patterns, conditions, right: Term::Bool(true), variables },
+        );
+        return Ok(());
+    }
     let function = &mut spec.functions[head];
     function.judged |= judged;
     match right {

@@ -84,6 +84,8 @@ pub(crate) struct RuleDecl {
     pub fallback: bool,
     pub left: Expr,
     pub right: Result<Expr, Guard>,
+    /// It is `may panic`, which is checked like `panics`.
+    pub only_allows: bool,
     /// Each is a pattern and a term, or just a term that must be true.
     pub conditions: Vec<(Option<Expr>, Expr)>,
     pub span: Span,

@@ -122,17 +122,20 @@ impl Tokens<'_> {
 
     fn rule(&mut self) -> Parsed<RuleDecl> {
         let (fallback, left) = (self.eat("else"), self.expr()?);
+        let only_allows = self.eat("may");
         let right = match Guard::ALL.into_iter().find(|guard| self.eat(guard.keyword())) {
+            None if only_allows && self.eat("panic") => Err(Guard::Panics),
+            _ if only_allows => return Err(self.since(left.span).problem("only `panic` can follow `may`")),
             Some(guard) => Err(guard),
             None if self.eat("=") => Ok(self.expr()?),
-            None => return Err(self.expected("`=`, `panics`, `undefined` or `costly`")),
+            None => return Err(self.expected("`=`, `panics`, `may panic`, `undefined` or `costly`")),
         };
         let mut conditions = Vec::new();
         while self.eat(if conditions.is_empty() { "if" } else { "," }) {
             let first = self.expr()?;
             conditions.push(if self.eat("=") { (Some(first), self.expr()?) } else { (None, first) });
         }
-        Ok(RuleDecl { span: self.since(left.span), fallback, left, right, conditions })
+        Ok(RuleDecl { span: self.since(left.span), fallback, left, right, only_allows, conditions })
     }
 }
 

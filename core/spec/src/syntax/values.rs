@@ -37,6 +37,7 @@ impl Tokens<'_> {
             let whole = expr(ExprKind::Call(None, name.clone(), fields));
             let left = expr(ExprKind::Method(field.clone(), vec![whole]));
             body.rules.push(RuleDecl {
+                only_allows: false,
                 fallback: false,
                 left,
                 right: Ok(word("?")),
