@@ -20,7 +20,12 @@ thread_local!(static PLANTED: Cell<&'static str> = const { Cell::new("") });
 
 /// Whether the implementation under test is to show this fault.
 pub fn fault(name: &str) -> bool {
-    PLANTED.get() == name
+    planted() == name
+}
+
+/// The fault that is switched on.
+pub fn planted() -> &'static str {
+    PLANTED.get()
 }
 
 /// Switches one fault on for this thread, or none.
@@ -40,15 +45,30 @@ pub fn target<A: adtfuzz_adapter::Adapter>() -> Target {
     Adapter::from_table(A::table()).and_then(Target::load).unwrap_or_else(|error| panic!("{error:#}"))
 }
 
+/// The target of one linked adapter, against another.
+pub fn pair<A: adtfuzz_adapter::Adapter, B: adtfuzz_adapter::Adapter>() -> Target {
+    let mut target = target::<A>();
+    let _alone = alone();
+    Adapter::from_table(B::table())
+        .and_then(|other| target.against(other))
+        .unwrap_or_else(|error| panic!("{error:#}"));
+    target
+}
+
 /// The first failure within the budget, minimized. The search runs in a worker, as the CLI's does.
 pub fn search(target: &Target, journal: &Journal, seed: u64) -> Option<Finding> {
+    search_within(BUDGET, target, journal, seed)
+}
+
+/// The same, with a budget in plain calls.
+pub fn search_within(budget: u64, target: &Target, journal: &Journal, seed: u64) -> Option<Finding> {
     let _alone = alone();
     let mut worker = Worker::start(journal, |mut link| {
         platform::limit_calls(HANG_LIMIT);
         let (mut search, mut seeds, mut plan) =
             (Search::new(target, journal, true), fastrand::Rng::with_seed(seed), [0; 8192]);
         let mut verdict = Verdict::Pass;
-        while verdict == Verdict::Pass && search.cost() < BUDGET {
+        while verdict == Verdict::Pass && search.cost() < budget {
             let len = search.propose(&[], &mut plan, seeds.u64(..));
             verdict = search.run(&plan[..len]);
         }

@@ -1,5 +1,6 @@
 //! From the ADAPTER argument to a loaded target: builds a crate with coverage, or takes a library.
 
+mod against;
 mod cargo;
 mod coverage;
 pub mod sanitizer;
@@ -19,6 +20,9 @@ pub use sanitizer::Sanitizer;
 pub struct AdapterArgs {
     /// An adapter crate's folder, which is built for you, or a built shared library
     adapter: PathBuf,
+    /// A second implementation, which decides where the spec's rules do not
+    #[arg(long, value_name = "ADAPTER")]
+    against: Option<PathBuf>,
     /// Holds all that is saved, such as `corpus`, `failures` and `known` [default: the adapter's folder]
     #[arg(long, value_name = "DIR")]
     corpus: Option<PathBuf>,
@@ -77,6 +81,7 @@ impl AdapterArgs {
     pub fn command(&self, subcommand: &str, file: &Path) -> Result<String> {
         let text = |path: &Path| path.display().to_string();
         let mut words = vec!["adtfuzz".to_owned(), subcommand.to_owned(), text(&self.adapter), text(file)];
+        words.extend(self.against.iter().flat_map(|other| ["--against".to_owned(), text(other)]));
         words.extend(self.corpus.iter().flat_map(|folder| ["--corpus".to_owned(), text(folder)]));
         words.extend(
             self.sanitizer
@@ -95,6 +100,7 @@ impl AdapterArgs {
     /// Loads the built library and its spec.
     pub fn load_library(&self, library: &Path) -> Result<Target> {
         let mut target = load(library)?;
+        self.against.as_ref().map(|other| self.pair(&mut target, library, other)).transpose()?;
         self.skip
             .iter()
             .map(|name| name.trim())

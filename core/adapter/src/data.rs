@@ -57,7 +57,7 @@ data! {
     [T: Data<L>] Vec<T>, "List<{}>" T, |list, wire| items(wire, list.iter());
     [] str, "str", |text, wire| items::<L, _>(wire, text.chars());
     [] Cow<'_, str>, "Text", |text, wire| items::<L, _>(wire, text.chars());
-    [T] Handle<T>, "Issued", |handle, wire| wire.write(handle.0);
+    [T] Handle<T>, "HandleOf", |handle, wire| wire.write(handle.0);
     [] Ordering, "Ordering", |order, wire| wire.write((*order as i8 + 1) as u64);
     [T: Data<L>] Option<T>, "Option<{}>" T, |option, wire| match option {
         None => wire.write(0),

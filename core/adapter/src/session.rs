@@ -146,7 +146,7 @@ pub fn signature(params: &[(&str, &str, String)], result: String) -> String {
         let is_plain = written.chars().all(|c| c.is_alphanumeric() || "_<> ,".contains(c));
         format!(
             "{name}: {}",
-            if shape == "Handle<_>" && written.starts_with("Handle<") && is_plain { *written } else { shape }
+            if shape == "Handle<_>" && written.starts_with("Handle") && is_plain { *written } else { shape }
         )
     };
     let params: Vec<String> = params.iter().map(param).collect();

@@ -15,10 +15,14 @@ impl<'a> Report<'a> {
         self.target.other.as_deref()
     }
 
+    pub(super) fn other_instance(&self) -> Option<&'a Instance> {
+        Some(&self.other()?.instances[self.finding.case.instance])
+    }
+
     /// Looks at the same finding as the second implementation met it.
     fn on_other<R>(&self, look: impl FnOnce(&Report) -> R) -> Option<R> {
         let other = self.other()?;
-        let finding = translate(self.finding, self.instance, &other.instances[self.finding.case.instance]);
+        let finding = translate(self.finding, self.instance, self.other_instance()?);
         Some(look(&Report::new(other, &finding)))
     }
 
@@ -89,7 +93,7 @@ impl<'a> Report<'a> {
     /// rule decides, or if one file cannot make the same last call on both.
     pub(super) fn paired_test(&self) -> Option<Vec<String>> {
         let (other, failure) = (self.other()?, &self.finding.failure);
-        let partner = &other.instances[self.finding.case.instance].bindings[self.binding.partner?];
+        let partner = &self.other_instance()?.bindings[self.binding.partner?];
         let only_one_panics = failure.kind == Kind::Panic
             && self.binding.judging.is_open
             && matches!(failure.other, Some(Answer::Gives(_) | Answer::Returns));

@@ -159,7 +159,7 @@ impl Literals<'_> {
         match (rust, constant, array) {
             (_, Some(n), _) if is_integer(scalar) && self.typed => format!("{n}{rust}"),
             _ if is_integer(scalar) => cast(rust),
-            ("Issued", ..) => format!("Handle::number({})", cast("u64")),
+            ("HandleOf", ..) => format!("Handle::number({})", cast("u64")),
             _ if scalar.is_handle() => format!("{}::nth({})", rust.replacen('<', "::<", 1), cast("u64")),
             ("bool", Some(n), _) => (n != 0).to_string(),
             ("bool", ..) => format!("{number} != 0"),

@@ -29,8 +29,10 @@ impl Report<'_> {
     pub(super) fn test_scope(&self) -> Vec<String> {
         let mut body = self.instance.fixtures.lines().map(String::from).chain(self.test_body()).collect_vec();
         let failure = &self.finding.failure;
+        if self.has_handles() {
+            body.insert(0, "Handle::forget_all();".to_owned());
+        }
         if let Some((failures, runs)) = self.finding.repeats {
-            body.extend(self.has_handles().then(|| "Handle::forget_all();".to_owned()));
             body = block(&format!("for _ in 0..{} {{", 20 * runs / failures.max(1)), body, "}");
         }
         if failure.kind == Kind::Hang {
@@ -56,7 +58,7 @@ impl Report<'_> {
             (
                 "watched",
                 WATCHED_SOURCE,
-                ["Watched", "Tagged", "Colliding"].into_iter().any(|name| mentions(&code, name)),
+                self.instance.watched || self.other_instance().is_some_and(|other| other.watched),
             ),
             ("handle", HANDLE_SOURCE, self.has_handles()),
             ("strings", STRINGS_SOURCE, mentions(&code, "string_for")),

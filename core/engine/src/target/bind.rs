@@ -204,7 +204,9 @@ fn binding(
     };
     if let Err(cause) = fit_signature(fitter, function, &params, &result, &mut binding) {
         bail!(
-            "{cause}\n  the binding is `{name}{signature}`\n  the spec has   `{}` at {}",
+            "{cause}\n  the binding is `{name}({}) -> {}`\n  the spec has   `{}` at {}",
+            params.iter().map(|(name, rust)| format!("{}: {}", name.text, show(rust))).format(", "),
+            show(&result),
             spec.signature(id),
             spec.place(function.span)
         );

@@ -101,7 +101,7 @@ impl<'a> Fitter<'a> {
             (&Type::Int(kind @ IntKind::Named(index)), ..)
                 if self.spec.integers[usize::from(index)].is_handle =>
             {
-                if name != if self.takes { "Handle" } else { "Issued" } {
+                if name != if self.takes { "Handle" } else { "HandleOf" } {
                     return Err(misfit() + ": take a handle as `Handle<T>`, and give one by `Handle::of(…)`");
                 }
                 Shape::Scalar(scalar(Role::Int(kind), self.spec.bounds(kind)))

@@ -104,7 +104,7 @@ impl Scalar {
 
     /// Whether it is the number of a handle, as an argument or as a result.
     pub fn is_handle(&self) -> bool {
-        self.rust.starts_with("Handle<") || self.rust == "Issued"
+        self.rust.starts_with("Handle<") || self.rust == "HandleOf"
     }
 
     /// The number that a word stands for.
