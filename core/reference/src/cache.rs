@@ -7,6 +7,7 @@ use std::process::Command;
 
 use adtfuzz_spec::Spec;
 use anyhow::{Context, Result, ensure};
+use libloading::Library;
 use sha2::{Digest, Sha256};
 
 use crate::abi::Table;
@@ -43,13 +44,20 @@ pub fn cache_folder() -> Result<PathBuf> {
 
 /// The compiled reference for `spec`, from the cache if it is there. It is never unloaded.
 pub fn load(spec: &Spec) -> Result<&'static Table> {
-    let source = crate::generate(spec) + EXPORT;
+    let library = library(&spec.name, &(crate::generate(spec) + EXPORT), &[])?;
+    // SAFETY: the source ends in `EXPORT`, and the library is leaked.
+    Ok(unsafe { library.get::<extern "C" fn() -> &'static Table>(b"adtfuzz_reference") }?())
+}
+
+/// The library that rustc makes of `source`, which was generated from the spec `name`.
+pub(crate) fn library(name: &str, source: &str, more_flags: &[&str]) -> Result<&'static Library> {
+    let flags = [&FLAGS, more_flags].concat();
     // The source holds the spec, its imports and the generator's work. Which rustc compiled it does
     // not matter behind a C interface, and asking would take longer than most searches.
     let platform = [std::env::consts::ARCH, std::env::consts::OS];
     let key = Sha256::new()
-        .chain_update(&source)
-        .chain_update(FLAGS.join(" "))
+        .chain_update(source)
+        .chain_update(flags.join(" "))
         .chain_update(platform.join(" "))
         .finalize();
     let folder = cache_folder()?;
@@ -59,26 +67,23 @@ pub fn load(spec: &Spec) -> Result<&'static Table> {
         let scratch =
             tempfile::tempdir_in(&folder).with_context(|| format!("cannot write to {}", folder.display()))?;
         let (input, output) = (scratch.path().join("reference.rs"), scratch.path().join("reference.out"));
-        fs::write(&input, &source)?;
-        compile(&input, &output).with_context(|| format!("cannot compile the spec `{}`", spec.name))?;
+        fs::write(&input, source)?;
+        compile(&flags, &input, &output).with_context(|| format!("cannot compile the spec `{name}`"))?;
         fs::File::open(&output)?.sync_all()?;
         fs::rename(&output, &path)?;
         open(&path)
     })
 }
 
-fn compile(input: &Path, output: &Path) -> Result<()> {
+fn compile(flags: &[&str], input: &Path, output: &Path) -> Result<()> {
     let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-    let output = rustc.args(FLAGS).arg(input).arg("-o").arg(output).output().context("cannot run rustc")?;
+    let output = rustc.args(flags).arg(input).arg("-o").arg(output).output().context("cannot run rustc")?;
     ensure!(output.status.success(), "rustc failed:\n{}", String::from_utf8_lossy(&output.stderr));
     Ok(())
 }
 
-fn open(path: &Path) -> Result<&'static Table> {
+fn open(path: &Path) -> Result<&'static Library> {
     // SAFETY: the file is named after the source that we generated for it, in a folder that only
-    // this user can write to. That source ends in `EXPORT`, and the library is leaked.
-    unsafe {
-        let library = Box::leak(Box::new(libloading::Library::new(path)?));
-        Ok(library.get::<extern "C" fn() -> &'static Table>(b"adtfuzz_reference")?())
-    }
+    // this user can write to.
+    Ok(Box::leak(Box::new(unsafe { Library::new(path) }?)))
 }

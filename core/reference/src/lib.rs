@@ -1,11 +1,13 @@
 //! The reference: a [`Spec`](adtfuzz_spec::Spec) becomes Rust source, and then a table of C
-//! functions, one for each operation.
+//! functions, one for each operation. The same compiler gives `eval` its [`Evaluator`].
 
 mod cache;
+mod eval;
 mod generate;
 #[doc(hidden)]
 pub mod runtime;
 
 pub use cache::{cache_folder, load};
+pub use eval::{Budget, Evaluator};
 pub use generate::generate;
 pub use runtime::abi;

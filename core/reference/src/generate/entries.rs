@@ -4,8 +4,8 @@
 use adtfuzz_spec::ir::*;
 use itertools::Itertools;
 
-use super::lower::call_expression;
-use super::types::{field_names, rust_type, rust_types, variant};
+use super::layout::Layouts;
+use super::types::{call_expression, cases, rust_type, rust_types, variant};
 
 /// The source of the entry points and the table, and the functions that it calls.
 pub fn entries(spec: &Spec) -> (String, Vec<FnId>) {
@@ -201,7 +201,7 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
 
     /// Defines `emit_calls`, if every normal form is a chain of operations.
     fn constructor_calls(&mut self) -> bool {
-        let mut arms = String::new();
+        let mut bodies = Vec::new();
         for &id in &self.spec.subject().constructors {
             let function = &self.spec.functions[id];
             let objects =
@@ -211,17 +211,15 @@ let mut w = Words(cx.args);\n{body}\nStatus::Done }}) }} }}\n"
             {
                 return false;
             }
-            let before = if objects.is_empty() { "" } else { "emit_calls(cx, a0.get());" };
+            let before = if objects.is_empty() { "" } else { "emit_calls(cx, a0);" };
             let fields =
                 (objects.len()..function.params.len()).map(|index| format!("a{index}.emit(cx); ")).join("");
-            arms += &format!(
-                "{} => {{ {before} cx.emit({id}); {fields}}} ",
-                variant(self.spec, id, &field_names(function))
-            );
+            bodies.push(format!("{before} cx.emit({id}); {fields}"));
         }
+        let arms = cases(self.spec, &Layouts::new(self.spec), self.spec.main, "object", |_| bodies.remove(0));
         self.source += &format!(
             "fn emit_calls(cx: &mut Context, object: &Subject) {{
-if cx.recurse() {{ cx.fail(Status::Exhausted, \"a very deep term\") }} match object {{ {arms}_ => {{}} }} }}\n"
+if cx.recurse() {{ cx.fail(Status::Exhausted, \"a very deep term\") }} {arms} }}\n"
         );
         true
     }

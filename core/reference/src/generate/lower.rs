@@ -1,371 +1,246 @@
-//! One rule to straight-line instructions. A repeated subterm is evaluated once.
+//! Expressions to instructions. Each is evaluated where it is first needed, and found again after.
 //!
-//! A rule only looks at its arguments until its last test has passed. Then it commits, and takes
-//! them apart again by value, so that a collection with one owner can be changed in place.
+//! Tests only look at values. Once a rule applies it takes them apart by value, so that a
+//! collection with one owner is changed in place, and a cell with one owner is used again.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use adtfuzz_spec::ir::*;
 
-use super::types::{is_boxed, rust_types, sort_name, variant};
+use super::code::{Action, Block, Held, Instruction, Local, Order, Use};
+use super::graph::{Expr, Id};
+use super::layout::Layout;
+use super::passing::Passing;
+use super::tail::Rules;
+use super::types::{call_expression, construction, names, rust_types, tagged, variant};
 
-/// A Rust local. The function's parameters come first.
-pub type Local = usize;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Use {
-    Borrow,
-    Move,
-}
-
-pub struct Instruction {
-    pub defines: Vec<Local>,
-    pub operands: Vec<(Local, Use)>,
-    pub action: Action,
-    pub order: Order,
-}
-
-pub enum Action {
-    /// A statement in which `$0`, `$1`, … stand for the operands.
-    Statement(String),
-    /// The operand picks a block.
-    If(Box<[Block; 2]>),
-    /// The block runs with the local set to each of the operand's items; its results are collected.
-    Each(Local, Box<Block>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    /// Can move, and can go if nothing uses what it defines.
-    Optional,
-    /// Can move.
-    Free,
-    /// Nothing moves across it.
-    Fixed,
-}
-
-pub struct Block {
-    pub instructions: Vec<Instruction>,
-    pub result: Local,
-}
-
-impl Instruction {
-    /// Every local that this uses, in its blocks too, with its strongest use.
-    pub fn uses(&self) -> BTreeMap<Local, Use> {
-        let blocks = match &self.action {
-            Action::Statement(_) => &[][..],
-            Action::If(blocks) => &blocks[..],
-            Action::Each(_, block) => std::slice::from_ref(&**block),
-        };
-        let inner = blocks.iter().flat_map(|block| {
-            block.instructions.iter().flat_map(Instruction::uses).chain([(block.result, Use::Move)])
-        });
-        let mut uses = BTreeMap::new();
-        for (local, how) in self.operands.iter().copied().chain(inner) {
-            uses.entry(local).and_modify(|known: &mut Use| *known = how.max(*known)).or_insert(how);
-        }
-        uses
-    }
-}
+pub type Operands = Vec<(Local, Use)>;
 
 pub struct Lowering<'a> {
-    spec: &'a Spec,
-    /// The function whose calls in tail position become jumps.
-    looping: Option<FnId>,
-    /// By [`Local`]: whether it holds a reference.
-    pub borrowed: Vec<bool>,
-    /// The locals that are known to hold integers, truth values or elements, which cost nothing to clone.
-    pub scalars: BTreeSet<Local>,
-    variables: HashMap<VarId, Local>,
-    evaluated: HashMap<&'a Term, Local>,
-    unpacked: HashMap<Local, Vec<Local>>,
+    pub rules: &'a Rules<'a>,
+    pub passing: &'a [Vec<Passing>],
+    pub locals: Vec<Held>,
+    /// Whether a call that is no jump can lead back to this function.
+    pub recurses: bool,
+    /// The parameter whose shrinking shows that a jump need not be counted.
+    pub measure: Option<usize>,
+    pub scope: Scope,
     instructions: Vec<Instruction>,
-    /// Where to go when a test fails; absent once the rule has committed.
-    failure: Option<&'static str>,
+}
+
+/// What holds from here to the end of the block.
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub committed: bool,
+    pub available: HashMap<Id, Local>,
+    /// Cells that were taken apart, each with the constructor that it had.
+    spares: Vec<(FnId, Local)>,
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(spec: &'a Spec, looping: Option<FnId>, borrowed: Vec<bool>) -> Self {
-        let (scalars, variables, evaluated, unpacked) = Default::default();
-        Lowering {
-            spec,
-            looping,
-            borrowed,
-            scalars,
-            variables,
-            evaluated,
-            unpacked,
-            instructions: Vec::new(),
-            failure: None,
+    pub fn new(rules: &'a Rules, passing: &'a [Vec<Passing>], params: &[Passing]) -> Self {
+        let (locals, scope, instructions) = Default::default();
+        let mut this =
+            Lowering { rules, passing, locals, recurses: false, measure: None, scope, instructions };
+        for (param, &how) in params.iter().enumerate() {
+            let local = this.local(rules.graph.ty(param), how != Passing::Value, None);
+            this.scope.available.insert(param, local);
         }
+        this
     }
 
-    /// Lowers the tests and bindings of `rule`, and then what `right` adds.
-    pub fn rule<R>(&mut self, rule: &'a Rule<R>, right: impl FnOnce(&mut Self) -> Local) -> Block {
-        let params = 0..rule.patterns.len();
-        let tests = rule
-            .conditions
-            .iter()
-            .rposition(|condition| self.spec.can_fail(&condition.0))
-            .map_or(0, |last| last + 1);
-        self.failure = Some("break 'rule");
-        for (param, pattern) in params.clone().zip(&rule.patterns) {
-            let view = self.local(true);
-            self.statement(
-                vec![view],
-                vec![(param, Use::Borrow)],
-                format!("let v{view} = $0;"),
-                Order::Optional,
-            );
-            self.bind(pattern, view);
-        }
-        self.conditions(&rule.conditions[..tests]);
-
-        // No reference into an argument may outlive the commit.
-        for (variable, local) in self.variables.clone().into_iter().collect::<BTreeMap<_, _>>() {
-            if self.borrowed[local] {
-                let copy = self.assign("$0".to_owned(), vec![(local, Use::Move)], Order::Optional);
-                self.variables.insert(variable, copy);
-            }
-        }
-        self.evaluated.retain(|_, local| !self.borrowed[*local]);
-        self.unpacked.retain(|local, _| !self.borrowed[*local]);
-        let counted = self.spec.rule_spans[rule.id].file != 0;
-        let fire = if counted { format!("cx.fire({});", rule.id) } else { String::new() };
-        self.statement(
-            Vec::new(),
-            params.clone().map(|param| (param, Use::Borrow)).collect(),
-            fire,
-            Order::Fixed,
-        );
-        self.failure = None;
-        params.zip(&rule.patterns).for_each(|(param, pattern)| self.bind(pattern, param));
-        self.conditions(&rule.conditions[tests..]);
-        let result = right(self);
-        Block { instructions: std::mem::take(&mut self.instructions), result }
+    fn local(&mut self, ty: &Type, borrowed: bool, root: Option<Local>) -> Local {
+        let copy = self.rules.program.layouts.is_copy(ty);
+        self.locals.push(Held { borrowed, root, copy, cheap: copy || matches!(ty, Type::Param(_)) });
+        self.locals.len() - 1
     }
 
-    fn conditions(&mut self, conditions: &'a [(Pattern, Term)]) {
-        for (pattern, term) in conditions {
-            let value = self.term(term, false);
-            self.bind(pattern, value);
-        }
+    pub fn push(&mut self, defines: Vec<Local>, operands: Operands, action: Action, order: Order) {
+        self.instructions.push(Instruction { defines, operands, action, order });
     }
 
-    fn local(&mut self, borrowed: bool) -> Local {
-        self.borrowed.push(borrowed);
-        self.borrowed.len() - 1
+    pub fn statement(&mut self, text: String, operands: Operands) {
+        self.push(Vec::new(), operands, Action::Statement(text), Order::Fixed);
     }
 
-    fn statement(&mut self, defines: Vec<Local>, operands: Vec<(Local, Use)>, text: String, order: Order) {
-        self.instructions.push(Instruction { defines, operands, action: Action::Statement(text), order });
-    }
-
-    pub fn assign(&mut self, expression: String, operands: Vec<(Local, Use)>, order: Order) -> Local {
-        let local = self.local(false);
-        self.statement(vec![local], operands, format!("let v{local} = {expression};"), order);
+    pub fn assign(&mut self, ty: &Type, expression: String, operands: Operands, order: Order) -> Local {
+        let local = self.local(ty, false, None);
+        self.push(vec![local], operands, Action::Statement(format!("let v{local} = {expression};")), order);
         local
     }
 
-    fn require(&mut self, value: Local, test: String) {
-        if let Some(failure) = self.failure {
-            self.statement(
-                Vec::new(),
-                vec![(value, Use::Borrow)],
-                format!("if !({test}) {{ {failure}; }}"),
-                Order::Fixed,
-            );
-        }
-    }
-
-    fn bind(&mut self, pattern: &Pattern, value: Local) {
-        let (fields, locals) = match pattern {
-            Pattern::Any => return,
-            Pattern::Var(variable) => return self.variables.extend([(*variable, value)]),
-            Pattern::Int(n) => return self.require(value, format!("*$0 == {n}i128")),
-            Pattern::Bool(b) => return self.require(value, format!("*$0 == {b}")),
-            Pattern::Tuple(fields) => (fields, self.tuple_fields(value, fields.len())),
-            Pattern::Constructor(id, fields) => (fields, self.constructor_fields(value, *id)),
-        };
-        fields.iter().zip(locals).for_each(|(field, local)| self.bind(field, local));
-    }
-
-    /// The fields of a reference are references, and those of a value are values.
-    fn field_locals(&mut self, value: Local, count: usize) -> (Vec<Local>, String, Vec<(Local, Use)>) {
-        let borrowed = self.borrowed[value];
-        let locals: Vec<Local> = (0..count).map(|_| self.local(borrowed)).collect();
-        let names = locals.iter().map(|local| format!("v{local}, ")).collect();
-        (locals, names, vec![(value, if borrowed { Use::Borrow } else { Use::Move })])
-    }
-
-    fn tuple_fields(&mut self, value: Local, count: usize) -> Vec<Local> {
-        if let Some(locals) = self.unpacked.get(&value) {
-            return locals.clone();
-        }
-        let (locals, names, operands) = self.field_locals(value, count);
-        self.statement(locals.clone(), operands, format!("let ({names}) = $0;"), Order::Optional);
-        self.unpacked.insert(value, locals.clone());
-        locals
-    }
-
-    fn constructor_fields(&mut self, value: Local, id: FnId) -> Vec<Local> {
-        let function = &self.spec.functions[id];
-        let sort = function.sort.expect("a constructor has a sort");
-        if sort == SEQ {
-            self.require(value, format!("(($0).count() == 0) == {}", function.params.is_empty()));
-            if function.params.is_empty() {
-                return Vec::new();
-            }
-            let (first, rest) = (self.local(false), self.local(false));
-            self.statement(
-                vec![first, rest],
-                vec![(value, Use::Move)],
-                format!("let (v{first}, v{rest}) = $0.uncons();"),
-                Order::Optional,
-            );
-            return vec![first, rest];
-        }
-        if self.spec.has_rivals(id) {
-            self.require(value, format!("matches!($0, {})", variant(self.spec, id, "..")));
-        }
-        let (locals, names, operands) = self.field_locals(value, function.params.len());
-        let mut text = format!("let {} = $0 else {{ unreachable!() }};", variant(self.spec, id, &names));
-        for (local, _) in
-            locals.iter().zip(&function.params).filter(|(_, param)| is_boxed(self.spec, sort, &param.ty))
-        {
-            let unbox = if self.borrowed[value] { "Node::get" } else { "Node::into_inner" };
-            text += &format!(" let v{local} = {unbox}(v{local});");
-        }
-        self.statement(locals.clone(), operands, text, Order::Optional);
-        locals
-    }
-
     /// What is evaluated inside a block is not available after it.
-    fn block(&mut self, lower: impl FnOnce(&mut Self) -> Local) -> Block {
-        let outer = (
-            std::mem::take(&mut self.instructions),
-            self.evaluated.clone(),
-            self.unpacked.clone(),
-            self.failure,
-        );
+    pub fn block(&mut self, lower: impl FnOnce(&mut Self) -> Option<Local>) -> Block {
+        let outer = (std::mem::take(&mut self.instructions), self.scope.clone());
         let result = lower(self);
         let instructions = std::mem::take(&mut self.instructions);
-        (self.instructions, self.evaluated, self.unpacked, self.failure) = outer;
+        (self.instructions, self.scope) = outer;
         Block { instructions, result }
     }
 
-    pub fn term(&mut self, term: &'a Term, tail: bool) -> Local {
-        if let Some(&local) = self.evaluated.get(term) {
+    pub fn moved(&mut self, ids: &[Id]) -> Operands {
+        ids.iter().map(|&id| (self.value(id), Use::Move)).collect()
+    }
+
+    pub fn value(&mut self, id: Id) -> Local {
+        if let Some(&local) = self.scope.available.get(&id) {
             return local;
         }
-        let local = match term {
-            Term::Var(variable) => return self.variables[variable],
-            Term::Int(n) => self.assign(format!("{n}i128"), Vec::new(), Order::Optional),
-            Term::Bool(b) => self.assign(b.to_string(), Vec::new(), Order::Optional),
-            Term::Setting(index) => {
-                let convert = if self.spec.options[*index].default.is_some() { "as i128" } else { "!= 0" };
-                self.assign(format!("cx.option({index}) {convert}"), Vec::new(), Order::Free)
+        let (graph, ty) = (&self.rules.graph, self.rules.graph.ty(id));
+        let local = match &graph[id] {
+            Expr::Given(_) => unreachable!("it is available wherever it is in scope"),
+            Expr::Text(rust, pure) => {
+                self.assign(ty, rust.clone(), Vec::new(), if *pure { Order::Optional } else { Order::Free })
             }
-            Term::Tuple(items) => {
-                let operands = items.iter().map(|item| (self.term(item, false), Use::Move)).collect();
-                self.assign(format!("({})", placeholders(items.len())), operands, Order::Free)
+            Expr::Tuple(items) => {
+                let operands = self.moved(items);
+                self.assign(ty, format!("({})", names("$", items.len())), operands, Order::Free)
             }
-            Term::Field(tuple, index, count) => {
-                let tuple = self.term(tuple, false);
-                self.tuple_fields(tuple, *count)[*index]
+            Expr::Call(callee, _, fields) if self.rules.program.spec.functions[*callee].constructor => {
+                let operands = self.moved(fields);
+                self.construct(id, operands)
             }
-            Term::Call(id, types, arguments) => self.call(*id, types, arguments, tail),
-            Term::Operator(operator, operands) => {
-                let operands =
-                    operands.iter().map(|operand| (self.term(operand, false), Use::Borrow)).collect();
+            Expr::Call(callee, types, arguments) | Expr::Guarded(callee, types, arguments) => {
+                let (program, (list, operands)) = (self.rules.program, self.arguments(*callee, arguments));
+                self.recurses |= self.rules.function.is_some_and(|own| program.calls.together(own, *callee));
+                match graph[id] {
+                    Expr::Call(..) => self.assign(
+                        ty,
+                        call_expression(program.spec, *callee, types, &list),
+                        operands,
+                        Order::Free,
+                    ),
+                    _ => self.assign(
+                        ty,
+                        format!("h{callee}::<{}>(cx, {list})", rust_types(types)),
+                        operands,
+                        Order::Fixed,
+                    ),
+                }
+            }
+            &Expr::Part(whole, of, index) => self.take_apart(whole, of)[index],
+            &Expr::Offset(base, sort, by) => {
+                let number = match (base, by) {
+                    (None, _) => by.to_string(),
+                    (_, ..0) => format!("$0.0 - {}", -by),
+                    _ => format!("successors($0.0, {by})"),
+                };
+                let operands = self.moved(base.as_slice());
+                self.assign(ty, format!("S{sort}({number})"), operands, Order::Optional)
+            }
+            Expr::Operator(operator, operands) => {
+                let operands = operands.iter().map(|&operand| (self.value(operand), Use::Borrow)).collect();
                 let (mark, name) = (operator.mark(), format!("{operator:?}").to_lowercase());
                 let text = match operator.compares() {
                     true => format!("$0 {mark} $1"),
                     false => format!("cx.checked(*$0, {mark:?}, *$1, i128::checked_{name}(*$0, *$1))"),
                 };
-                self.assign(text, operands, Order::Free)
+                self.assign(ty, text, operands, Order::Free)
             }
-            Term::If(parts) => {
-                let test = self.term(&parts[0], false);
-                let blocks = [1, 2].map(|branch| self.block(|this| this.term(&parts[branch], tail)));
-                self.compound(
-                    test,
-                    Action::If(Box::new(blocks)),
-                    if tail { Order::Fixed } else { Order::Free },
-                )
-            }
-            Term::Each(pattern, parts) => {
-                let (source, item) = (self.term(&parts[0], false), self.local(true));
+            Expr::If(parts) => self.choice(id, *parts, Self::value, Order::Free),
+            Expr::Each(source, item, checks, result) => {
+                let (source, view) = (self.value(*source), self.local(graph.ty(*item), true, None));
                 let body = self.block(|this| {
-                    this.failure = Some("continue");
-                    this.bind(pattern, item);
-                    let filter = this.term(&parts[1], false);
-                    this.bind(&Pattern::Bool(true), filter);
-                    this.term(&parts[2], false)
+                    this.scope.available.insert(*item, view);
+                    checks.iter().for_each(|check| this.require(check, "continue"));
+                    Some(this.value(*result))
                 });
-                self.compound(source, Action::Each(item, Box::new(body)), Order::Free)
+                let local = self.local(ty, false, None);
+                self.push(
+                    vec![local],
+                    vec![(source, Use::Borrow)],
+                    Action::Each(view, body.into()),
+                    Order::Free,
+                );
+                local
             }
         };
-        self.evaluated.insert(term, local);
+        self.scope.available.insert(id, local);
         local
     }
 
-    fn compound(&mut self, operand: Local, action: Action, order: Order) -> Local {
-        let local = self.local(false);
-        self.instructions.push(Instruction {
-            defines: vec![local],
-            operands: vec![(operand, Use::Borrow)],
-            action,
-            order,
-        });
+    /// An `if`, whose branches `branch` lowers.
+    pub fn choice(
+        &mut self,
+        id: Id,
+        parts: [Id; 3],
+        branch: fn(&mut Self, Id) -> Local,
+        order: Order,
+    ) -> Local {
+        let test = self.moved(&parts[..1]);
+        let blocks = [parts[1], parts[2]].map(|part| self.block(|this| Some(branch(this, part))));
+        let local = self.local(self.rules.graph.ty(id), false, None);
+        self.push(vec![local], test, Action::If(Box::new(blocks)), order);
         local
     }
 
-    fn call(&mut self, id: FnId, types: &[Type], arguments: &'a [Term], tail: bool) -> Local {
-        let function = &self.spec.functions[id];
-        let operands: Vec<(Local, Use)> = (arguments.iter().zip(&function.params))
-            .map(|(argument, param)| {
-                (self.term(argument, false), if param.mode == Mode::Shared { Use::Borrow } else { Use::Move })
-            })
-            .collect();
-        let is_scalar =
-            |param: &Param| matches!(param.ty.instantiate(types), Type::Int(_) | Type::Bool | Type::Param(_));
-        self.scalars.extend(
+    /// A call's arguments as text, and their operands.
+    pub fn arguments(&mut self, callee: FnId, arguments: &[Id]) -> (String, Operands) {
+        let (mut list, mut operands) = (String::new(), Vec::new());
+        for (index, (&argument, &how)) in arguments.iter().zip(&self.passing[callee]).enumerate() {
+            list += &if how == Passing::Lent { format!("lend(${index}), ") } else { format!("${index}, ") };
             operands
-                .iter()
-                .zip(&function.params)
-                .filter(|(_, param)| is_scalar(param))
-                .map(|(operand, _)| operand.0),
-        );
-        let list = placeholders(operands.len());
-        // A reference to a local would not outlive the jump.
-        let jumps = tail
-            && self.looping == Some(id)
-            && types.iter().enumerate().all(|(index, ty)| *ty == Type::Param(index))
-            && operands.iter().all(|&(local, how)| how == Use::Move || self.borrowed[local]);
-        if jumps {
-            let params: String = (0..operands.len()).map(|param| format!("v{param}, ")).collect();
-            return self.assign(
-                format!("{{ ({params}) = ({list}); continue 'call }}"),
-                operands,
-                Order::Fixed,
-            );
+                .push((self.value(argument), if how == Passing::Value { Use::Move } else { Use::Borrow }));
         }
-        self.assign(call_expression(self.spec, id, types, &list), operands, Order::Free)
+        (list, operands)
     }
-}
 
-fn placeholders(count: usize) -> String {
-    (0..count).map(|index| format!("${index}, ")).collect()
-}
+    /// The constructor of the call `id`, applied to `fields`.
+    pub fn construct(&mut self, id: Id, mut fields: Operands) -> Local {
+        let (Rules { program, graph, .. }, list) = (self.rules, names("$", fields.len()));
+        let (spec, Expr::Call(constructor, types, _)) = (program.spec, &graph[id]) else {
+            unreachable!("only calls have constructors")
+        };
+        let spares = &mut self.scope.spares;
+        let is_like = |other: FnId| {
+            let [old, new] = [other, *constructor].map(|id| &spec.functions[id]);
+            old.sort == new.sort
+                && old.params.iter().map(|field| &field.ty).eq(new.params.iter().map(|f| &f.ty))
+        };
+        let same = spares.iter().rposition(|spare| spare.0 == *constructor);
+        let text = match same.or_else(|| spares.iter().rposition(|spare| is_like(spare.0))) {
+            Some(spare) => {
+                let ((sort, tag), types) = (tagged(spec, *constructor), rust_types(types));
+                fields.push((spares.remove(spare).1, Use::Move));
+                format!("S{sort}::<{types}>::reuse::<{tag}, _>(${}, ({list}))", fields.len() - 1)
+            }
+            None => construction(spec, &program.layouts, *constructor, types, &list),
+        };
+        self.assign(graph.ty(id), text, fields, Order::Free)
+    }
 
-/// A call of a function with rules, a native one or a constructor.
-pub fn call_expression(spec: &Spec, id: FnId, types: &[Type], arguments: &str) -> String {
-    let (function, types) = (&spec.functions[id], rust_types(types));
-    match function.sort {
-        Some(sort) if function.native => {
-            format!("{}::<{types}>::{}(cx, {arguments})", sort_name(sort), function.name)
+    /// Makes all the fields of `whole` available: as values if it is ours to consume, or else as references.
+    fn take_apart(&mut self, whole: Id, of: Option<FnId>) -> Vec<Local> {
+        let (Rules { program, graph, .. }, source) = (self.rules, self.value(whole));
+        let (held, constructor) = (self.locals[source], of.map(|id| (id, tagged(program.spec, id))));
+        // A sequence's rest is another window on it, so there is nothing to refer to.
+        let is_seq = matches!(constructor, Some((_, (SEQ, _))));
+        let views = !is_seq && (held.borrowed || !held.copy && !self.scope.committed);
+        let root = if held.borrowed { held.root } else { Some(source) }.filter(|_| views);
+        let fields: Vec<Local> =
+            graph.field_types(whole, of).map(|ty| self.local(&ty, views, root)).collect();
+        let (list, mut defines) =
+            (String::from_iter(fields.iter().map(|v| format!("v{v}, "))), fields.clone());
+        let text = match constructor {
+            None => format!("let ({list}) = $0;"),
+            Some(_) if is_seq => format!("let ({list}) = $0.uncons();"),
+            Some((id, (sort, tag))) => match (program.layouts.of(sort), views) {
+                (Layout::Cell, true) => format!("let ({list}) = ($0).fields::<{tag}>();"),
+                (Layout::Cell, false) => {
+                    let spare = self.locals.len();
+                    self.locals.push(Held::default());
+                    self.scope.spares.push((id, spare));
+                    defines.push(spare);
+                    format!("let (({list}), v{spare}) = $0.take::<{tag}>();")
+                }
+                _ => format!("let {} = $0 else {{ impossible() }};", variant(program.spec, id, &list)),
+            },
+        };
+        let operand = (source, if views { Use::Borrow } else { Use::Move });
+        self.push(defines, vec![operand], Action::Statement(text), Order::Optional);
+        for (index, &field) in fields.iter().enumerate() {
+            self.scope.available.extend(graph.find(&Expr::Part(whole, of, index)).map(|part| (part, field)));
         }
-        _ => format!("f{id}::<{types}>(cx, {arguments})"),
+        fields
     }
 }

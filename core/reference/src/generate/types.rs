@@ -1,7 +1,9 @@
-//! Sorts as Rust types.
+//! How types and constructors are written in Rust.
 
 use adtfuzz_spec::ir::*;
 use itertools::Itertools;
+
+use super::layout::{Layout, Layouts};
 
 pub fn rust_type(ty: &Type) -> String {
     let arguments = rust_types(ty.arguments());
@@ -33,7 +35,13 @@ pub fn bounded(count: usize, bound: &str) -> String {
     (0..count).map(|index| format!("T{index}: {bound}")).join(", ")
 }
 
-/// A constructor applied to `fields`, as a pattern or an expression. Not for `Seq` or `Map`.
+/// A constructor's sort, and its tag within it.
+pub fn tagged(spec: &Spec, id: FnId) -> (SortId, usize) {
+    let sort = spec.functions[id].sort.expect("a constructor has a sort");
+    (sort, spec.sorts[sort].constructors.iter().position(|&other| other == id).expect("the sort lists it"))
+}
+
+/// A constructor of an enum applied to `fields`, as a pattern or an expression.
 pub fn variant(spec: &Spec, id: FnId, fields: &str) -> String {
     let function = &spec.functions[id];
     match function.sort.expect("a constructor has a sort") {
@@ -43,67 +51,63 @@ pub fn variant(spec: &Spec, id: FnId, fields: &str) -> String {
     }
 }
 
-/// Whether a field of this type in a constructor of `owner` needs a `Node` to have a size.
-pub fn is_boxed(spec: &Spec, owner: SortId, field: &Type) -> bool {
-    fn holds(spec: &Spec, ty: &Type, wanted: SortId, seen: &mut Vec<SortId>) -> bool {
-        match *ty {
-            Type::Sort(SEQ | MAP, _) => return false,
-            Type::Sort(sort, _) if sort == wanted => return true,
-            Type::Sort(sort, _) if !seen.contains(&sort) => {
-                seen.push(sort);
-                if fields(spec, sort).any(|field| holds(spec, field, wanted, seen)) {
-                    return true;
-                }
+/// `a0, a1, `, for the letter `a` and two fields.
+pub fn names(letter: &str, count: usize) -> String {
+    (0..count).map(|index| format!("{letter}{index}, ")).collect()
+}
+
+/// A `match` on the reference `value`, with `body` for each constructor of its sort. In it, `a0`,
+/// `a1`, … refer to the fields.
+pub fn cases(
+    spec: &Spec,
+    layouts: &Layouts,
+    sort: SortId,
+    value: &str,
+    mut body: impl FnMut(FnId) -> String,
+) -> String {
+    let layout = layouts.of(sort);
+    let arm = |(tag, &id): (usize, &FnId)| {
+        let (fields, body) = (names("a", spec.functions[id].params.len()), body(id));
+        match (layout, fields.is_empty()) {
+            (Layout::Inline, _) => format!("{} => {{ {body} }}", variant(spec, id, &fields)),
+            (Layout::Counter, true) => format!("0 => {{ {body} }}"),
+            (Layout::Counter, false) => format!("n @ 1.. => {{ let a0 = &S{sort}(n - 1); {body} }}"),
+            (Layout::Cell, true) => format!("{tag} => {{ {body} }}"),
+            (Layout::Cell, false) => {
+                format!("{tag} => {{ let ({fields}) = unsafe {{ {value}.fields::<{tag}>() }}; {body} }}")
             }
-            _ => {}
         }
-        ty.arguments().iter().any(|ty| holds(spec, ty, wanted, seen))
+    };
+    let arms = spec.sorts[sort].constructors.iter().enumerate().map(arm).join("\n");
+    let subject = ["", ".0", ".tag()"][layout as usize];
+    format!("match {value}{subject} {{\n{arms}\n_ => unsafe {{ impossible() }} }}")
+}
+
+/// A call of a function with rules, a native one, or a constructor that has been given a function.
+pub fn call_expression(spec: &Spec, id: FnId, types: &[Type], arguments: &str) -> String {
+    let (function, types) = (&spec.functions[id], rust_types(types));
+    match function.sort {
+        Some(sort) if function.native => {
+            format!("{}::<{types}>::{}(cx, {arguments})", sort_name(sort), function.name)
+        }
+        _ => format!("f{id}::<{types}>(cx, {arguments})"),
     }
-    holds(spec, field, owner, &mut Vec::new())
 }
 
-fn fields(spec: &Spec, sort: SortId) -> impl Iterator<Item = &Type> {
-    spec.sorts[sort].constructors.iter().flat_map(|&id| &spec.functions[id].params).map(|param| &param.ty)
-}
-
-/// `a0, a1, …`, one for each of a constructor's fields.
-pub fn field_names(function: &Function) -> String {
-    (0..function.params.len()).map(|index| format!("a{index}")).join(", ")
-}
-
-pub fn declarations(spec: &Spec) -> String {
-    (MAP + 1..spec.sorts.len()).map(|sort| declaration(spec, sort)).collect()
-}
-
-fn declaration(spec: &Spec, id: SortId) -> String {
-    let sort = &spec.sorts[id];
-    let own = Type::Sort(id, (0..sort.params.len()).map(Type::Param).collect());
-    let (name, params) = (rust_type(&own), rust_types(own.arguments()));
-    let (mut variants, mut show, mut emit) = (String::new(), String::new(), String::new());
-    for (tag, &constructor) in sort.constructors.iter().enumerate() {
-        let function = &spec.functions[constructor];
-        let field = |Param { ty, .. }: &Param| {
-            if is_boxed(spec, id, ty) { format!("Node<{}>", rust_type(ty)) } else { rust_type(ty) }
-        };
-        variants += &format!("C{constructor}({}), ", function.params.iter().map(field).join(", "));
-        let names = field_names(function);
-        let pattern = variant(spec, constructor, &names);
-        show += &format!("{pattern} => p.call({:?}, {}, &[{names}]), ", function.name, function.is_method());
-        let fields = (0..function.params.len()).map(|index| format!("a{index}.emit(cx); ")).join("");
-        emit += &format!("{pattern} => {{ cx.emit({tag}); {fields}}} ");
+/// A constructor applied to `fields` by value, each followed by a comma.
+pub fn construction(spec: &Spec, layouts: &Layouts, id: FnId, types: &[Type], fields: &str) -> String {
+    let (sort, tag) = tagged(spec, id);
+    let name = format!("{}::<{}>", sort_name(sort), rust_types(types));
+    match (sort, layouts.of(sort), fields.is_empty()) {
+        (OPTION, _, true) => format!("{name}::None"),
+        (OPTION, ..) => format!("{name}::Some({fields})"),
+        (SEQ, _, true) => format!("{name}::nil()"),
+        (SEQ, ..) => format!("{name}::cons(cx, {fields})"),
+        (MAP, ..) => format!("{name}::from(cx, {fields})"),
+        (_, Layout::Inline, _) => format!("{name}::C{id}({fields})"),
+        (_, Layout::Counter, true) => format!("{name}(0)"),
+        (_, Layout::Counter, false) => format!("{name}(successors(({fields}).0.0, 1))"),
+        (_, Layout::Cell, true) => format!("{name}::constant({tag})"),
+        (_, Layout::Cell, false) => format!("{name}::build::<{tag}>(({fields}))"),
     }
-    let bounds = bounded(sort.params.len(), "Value");
-    // The last variant cannot be built. It uses every parameter, as Rust demands.
-    let mut source = format!(
-        "#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum S{id}<{bounds}> {{ {variants}Never(std::convert::Infallible, std::marker::PhantomData<({params})>) }}
-impl<{bounds}> Show for {name} {{ fn show(&self, p: &mut Printer) {{ match self {{ {show}_ => {{}} }} }} }}\n"
-    );
-    if spec.is_observable(&own) {
-        let bounds = bounded(sort.params.len(), "Value + Emit");
-        source += &format!(
-            "impl<{bounds}> Emit for {name} {{ fn emit(&self, cx: &mut Context) {{ match self {{ {emit}_ => {{}} }} }} }}\n"
-        );
-    }
-    source
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::rc::Rc;
 
-use super::abi::Context;
+use super::Context;
 use super::seq::Seq;
-use super::value::{Printer, Show, Value};
+use super::show::{Printer, Show, Value};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Map<K, V>(Rc<BTreeMap<K, V>>);

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use std::collections::vec_deque::Iter;
 use std::rc::Rc;
 
-use super::abi::Context;
-use super::value::{Emit, Printer, Show};
+use super::Context;
+use super::show::{Printer, Show};
 
 #[derive(Clone)]
 pub struct Seq<T> {
@@ -216,13 +216,6 @@ impl<T: Ord> PartialEq for Seq<T> {
 }
 
 impl<T: Ord> Eq for Seq<T> {}
-
-impl<T: Emit> Emit for Seq<T> {
-    fn emit(&self, cx: &mut Context) {
-        cx.emit(self.len as u64);
-        self.iter().for_each(|item| item.emit(cx));
-    }
-}
 
 impl<T: Show> Show for Seq<T> {
     fn show(&self, printer: &mut Printer) {

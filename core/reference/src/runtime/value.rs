@@ -1,13 +1,10 @@
-//! Elements, and how values are written as words and as text.
+//! Elements, and how values are written as words.
 
 use std::cmp::Ordering;
 
 use super::abi::Context;
-
-/// What every sort can do.
-pub trait Value: Clone + Ord + Show + 'static {}
-
-impl<T: Clone + Ord + Show + 'static> Value for T {}
+use super::seq::Seq;
+pub use super::show::{Printer, Show};
 
 /// A value of the spec's parameter number `P`. Values that differ only in `tag` are equal.
 #[derive(Clone, Copy)]
@@ -24,8 +21,8 @@ impl<const P: usize> Element<P> {
     }
 
     #[inline(always)]
-    fn word(self, cx: &Context) -> u64 {
-        (self.key ^ cx.flip[P]) | (u64::from(self.tag) & cx.shown_tags)
+    fn word(self, flip: &[u64; 4], shown_tags: u64) -> u64 {
+        (self.key ^ flip[P]) | (u64::from(self.tag) & shown_tags)
     }
 }
 
@@ -57,74 +54,37 @@ pub trait Emit {
     fn emit(&self, cx: &mut Context);
 }
 
-/// A value in an error message.
-pub trait Show {
-    fn show(&self, printer: &mut Printer);
-}
-
-/// Writes terms, and leaves out what is too deep or too long to help.
-pub struct Printer<'a> {
-    cx: &'a Context,
-    pub text: String,
-    depth: usize,
-}
-
-impl<'a> Printer<'a> {
-    pub fn new(cx: &'a Context) -> Self {
-        Printer { cx, text: String::new(), depth: 0 }
-    }
-
-    pub fn call(&mut self, name: &str, method: bool, arguments: &[&dyn Show]) {
-        let (receiver, rest) = arguments.split_at(method.into());
-        if method {
-            self.list("", &mut receiver.iter().copied(), ".");
-        }
-        self.text += name;
-        if !rest.is_empty() || !name.starts_with(char::is_uppercase) {
-            self.list("(", &mut rest.iter().copied(), ")");
-        }
-    }
-
-    pub fn list(&mut self, open: &str, items: &mut dyn Iterator<Item = &dyn Show>, close: &str) {
-        self.text += open;
-        self.depth += 1;
-        for (index, item) in items.enumerate() {
-            self.text += if index == 0 { "" } else { ", " };
-            if self.depth > 12 || self.text.len() > 300 {
-                self.text += "…";
-                break;
-            }
-            item.show(self);
-        }
-        self.depth -= 1;
-        self.text += close;
+impl Printer {
+    pub fn new(cx: &Context) -> Self {
+        Printer { flip: cx.flip, shown_tags: cx.shown_tags, ..Printer::default() }
     }
 }
 
-macro_rules! scalars {
-    ($([$($generics:tt)*] $ty:ty, |$value:ident, $cx:ident| $word:expr, $text:expr;)*) => {$(
-        impl<$($generics)*> Emit for $ty {
-            #[inline(always)]
-            fn emit(&self, $cx: &mut Context) {
-                let $value = *self;
-                $cx.emit($word);
-            }
-        }
-
-        impl<$($generics)*> Show for $ty {
-            fn show(&self, printer: &mut Printer) {
-                #[allow(unused_variables)]
-                let ($value, $cx) = (*self, printer.cx);
-                printer.text += &$text.to_string();
-            }
-        }
-    )*};
+impl<const P: usize> Show for Element<P> {
+    fn show(&self, printer: &mut Printer) {
+        i128::from(self.word(&printer.flip, printer.shown_tags) as i64).show(printer);
+    }
 }
 
-scalars! {
-    [] bool, |value, cx| value.into(), value;
-    [] i128, |value, cx| value as u64, value;
-    [const P: usize] Element<P>, |value, cx| value.word(cx), value.word(cx) as i64;
+impl<const P: usize> Emit for Element<P> {
+    #[inline(always)]
+    fn emit(&self, cx: &mut Context) {
+        cx.emit(self.word(&cx.flip, cx.shown_tags));
+    }
+}
+
+impl Emit for bool {
+    #[inline(always)]
+    fn emit(&self, cx: &mut Context) {
+        cx.emit((*self).into());
+    }
+}
+
+impl Emit for i128 {
+    #[inline(always)]
+    fn emit(&self, cx: &mut Context) {
+        cx.emit(*self as u64);
+    }
 }
 
 macro_rules! tuples {
@@ -135,14 +95,6 @@ macro_rules! tuples {
             fn emit(&self, cx: &mut Context) {
                 let ($($field,)*) = self;
                 $($field.emit(cx);)*
-            }
-        }
-
-        #[allow(non_snake_case)]
-        impl<$($field: Show),*> Show for ($($field,)*) {
-            fn show(&self, printer: &mut Printer) {
-                let ($($field,)*) = self;
-                printer.list("(", &mut [$($field as &dyn Show),*].into_iter(), ")");
             }
         }
     )*};
@@ -160,11 +112,9 @@ impl<T: Emit> Emit for Option<T> {
     }
 }
 
-impl<T: Show> Show for Option<T> {
-    fn show(&self, printer: &mut Printer) {
-        match self {
-            Some(value) => printer.call("Some", false, &[value]),
-            None => printer.call("None", false, &[]),
-        }
+impl<T: Emit> Emit for Seq<T> {
+    fn emit(&self, cx: &mut Context) {
+        cx.emit(self.count() as u64);
+        self.iter().for_each(|item| item.emit(cx));
     }
 }

@@ -30,6 +30,8 @@ pub enum Cause {
     Steps(u64),
     /// Calls this deep were not enough.
     Depth(usize),
+    /// Compiled rules have used up this much of something.
+    Spent(String),
     /// This overflows, or divides by zero.
     Arithmetic(String),
 }
@@ -51,12 +53,13 @@ impl Stop {
 impl Cause {
     /// Whether higher limits might have let rewriting go on.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Cause::Steps(_) | Cause::Depth(_))
+        matches!(self, Cause::Steps(_) | Cause::Depth(_) | Cause::Spent(_))
     }
 
     /// The message for this cause in a call, which is given as its function and its text.
     pub fn explain(&self, spec: &Spec, call: Option<(FnId, &str)>) -> Error {
         let (mut span, text) = call.map_or((None, "…"), |(id, text)| (Some(spec.functions[id].span), text));
+        let reached = call.map_or(String::new(), |_| format!("; it had reached `{text}`"));
         let message = match self {
             Cause::Uncovered => format!("no rule covers `{text}`"),
             Cause::Guarded(guard, rule) => {
@@ -64,12 +67,9 @@ impl Cause {
                 format!("`{text}` {}", if *guard == Guard::Panics { "panics" } else { "must not be called" })
             }
             Cause::Judged => format!("the spec only judges the result of `{text}`, and gives none"),
-            Cause::Steps(steps) => {
-                format!("rewriting does not stop within {steps} steps; it had reached `{text}`")
-            }
-            Cause::Depth(depth) => {
-                format!("rewriting does not stop within {depth} nested calls; it had reached `{text}`")
-            }
+            Cause::Steps(steps) => format!("rewriting does not stop within {steps} steps{reached}"),
+            Cause::Depth(depth) => format!("rewriting does not stop within {depth} nested calls{reached}"),
+            Cause::Spent(budget) => format!("rewriting does not stop within {budget}{reached}"),
             Cause::Arithmetic(term) => return Error::new(format!("`{term}` has no value")),
         };
         span.map_or_else(|| Error::new(&message), |span| span.problem(&message).render(&spec.sources))
