@@ -1,104 +1,10 @@
 //! The command as its users run it, on adapters that it builds.
 
+mod desk;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use serde_json::Value;
-use tempfile::TempDir;
-
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Ran {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("{}{}", self.out, self.err))
-    }
-
-    fn assert_refused(&self, cause: &str) {
-        assert!(
-            self.code == 2 && self.err.contains(cause),
-            "status {}, and no `{cause}` in:\n{}",
-            self.code,
-            self.err
-        );
-    }
-}
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-fn builds() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("adapters")
-}
-
-fn finished(command: &mut Command) -> Ran {
-    let output = command.env("CARGO_TARGET_DIR", builds()).output().unwrap();
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { code: output.status.code().unwrap(), out: text(&output.stdout), err: text(&output.stderr) }
-}
-
-/// A folder to work in. In arguments, `@` stands for the repository.
-struct Desk(TempDir);
-
-impl Desk {
-    fn new() -> Desk {
-        Desk(TempDir::new().unwrap())
-    }
-
-    fn adtfuzz(&self, arguments: &str) -> Ran {
-        let arguments = arguments
-            .split(' ')
-            .map(|argument| argument.strip_prefix("@/").map_or(argument.into(), |rest| root().join(rest)));
-        finished(Command::new(env!("CARGO_BIN_EXE_adtfuzz")).args(arguments).current_dir(&self.0))
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, name: &Value) -> String {
-        fs::read_to_string(self.0.path().join(name.as_str().unwrap())).unwrap()
-    }
-
-    fn write_crate(&self, name: &str, dependency: &str, source: &str) {
-        self.write(
-            &format!("{name}/Cargo.toml"),
-            &format!(
-                "[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependency}"
-            ),
-        );
-        self.write(&format!("{name}/src/lib.rs"), source);
-    }
-
-    fn write_adapter(&self, name: &str, spec: &str, setup: &str, bindings: &str) {
-        let dependency = format!("adtfuzz-adapter = {{ path = {:?} }}", root().join("core/adapter"));
-        self.write_crate(name, &dependency, &format!("adtfuzz_adapter::adapter! {{\nspec = {spec:?};\nsetup {{ {setup} }}\nbindings {{\n{bindings}\n}} }}"));
-    }
-
-    /// How many of `tests` pass and fail in a crate with just that dependency.
-    fn cargo_test(&self, name: &str, dependency: &str, tests: &[String]) -> (usize, usize) {
-        let modules: String = tests
-            .iter()
-            .enumerate()
-            .map(|(at, test)| format!("#[cfg(test)] mod t{at} {{\n{test}}}\n"))
-            .collect();
-        self.write_crate(name, dependency, &modules);
-        let ran =
-            finished(Command::new("cargo").args(["test", "--lib"]).current_dir(self.0.path().join(name)));
-        assert!(ran.out.contains("test result:"), "{}\n{modules}", ran.err);
-        (ran.out.matches("... ok").count(), ran.out.matches("... FAILED").count())
-    }
-}
-
-const VEC: &str = "type T = u8; type Subject = Vec<T>;";
-const NEW: &str = "new() => Subject::new();";
+use desk::{Desk, NEW, VEC, root};
 
 #[test]
 fn finds_a_bug_in_im_whose_test_fails_there_and_passes_on_imbl() {

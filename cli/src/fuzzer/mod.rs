@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use adtfuzz_engine::oracle::{Failure, Journal, Verdict};
 use adtfuzz_engine::platform;
-use adtfuzz_engine::sandbox::{HANG_LIMIT, Link};
+use adtfuzz_engine::sandbox::Link;
 use adtfuzz_engine::search::Search;
 use adtfuzz_engine::target::Target;
 use adtfuzz_libfuzzer::Driver;
@@ -89,6 +89,7 @@ pub struct Job<'a> {
     /// Operations to leave out.
     pub avoided: &'a [String],
     pub respond: &'a dyn Fn(&Failure) -> Response,
+    pub hang_limit: Duration,
     /// When the run started.
     pub started: Instant,
 }
@@ -103,7 +104,7 @@ impl Job<'_> {
         // SAFETY: the process ends inside this call, so what its caller lent is never taken back.
         let respond: &'static dyn Fn(&Failure) -> Response = unsafe { std::mem::transmute(self.respond) };
         COVERAGE.set(self.coverage);
-        platform::limit_calls(HANG_LIMIT);
+        platform::limit_calls(self.hang_limit);
         let mut memory_at_first = None;
         let mut on_verdict = move |verdict: Verdict| {
             let response = match &verdict {

@@ -2,16 +2,16 @@
 
 use std::os::fd::AsRawFd;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use adtfuzz_engine::corpus::{is_named_case, saved_in};
 use adtfuzz_engine::input::{Input, Replayed};
 use adtfuzz_engine::oracle::{Failure, Kind, Verdict};
 use adtfuzz_engine::platform;
 use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
-use adtfuzz_engine::shrink::Signature;
+use adtfuzz_engine::shrink::{Signature, Standing};
 use adtfuzz_engine::target::Target;
-use adtfuzz_engine::triage::{Sorted, Steering, Triage};
+use adtfuzz_engine::triage::{SEEN_HANG_LIMIT, Shift, Sorted, Steering, Triage};
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
@@ -152,8 +152,7 @@ impl<'a> Session<'a> {
     /// Starts a worker. While a failure is being minimized, one goes on that passes over its like.
     fn start(&mut self, job: usize, pending: Option<(usize, &Failure)>) -> Result<()> {
         let (Post { journal, tally, .. }, target, bugs) = (&self.posts[job], self.target, &self.triage.bugs);
-        let mut shift =
-            self.steering.shift(&bugs.iter().map(|bug| bug.sorting_time).collect_vec(), self.worked());
+        let mut shift = self.steering.shift(bugs.len(), self.worked());
         let avoided = bugs.iter().zip(&shift.avoided).filter(|(_, avoided)| **avoided);
         let mut avoided = avoided.map(|(bug, _)| bug.cause.operation.clone()).collect_vec();
         if let Some((instance, failure)) = pending {
@@ -189,6 +188,7 @@ impl<'a> Session<'a> {
             shared: self.posts.len() > 1,
             avoided: &avoided,
             respond: &respond,
+            hang_limit: self.hang_limit(&shift),
             started: self.findings.started(),
         };
         let worker = Worker::start(journal, |link| job_of_worker.work(link))?;
@@ -238,10 +238,12 @@ impl<'a> Session<'a> {
 
     /// Ends a worker that has sent its ending, or has died.
     fn hear_from(&mut self, job: usize) -> Result<()> {
-        let Some(Duty { mut worker, shift, since, .. }) = self.relieve(job) else { return Ok(()) };
+        let Some(Duty { mut worker, shift, .. }) = self.relieve(job) else { return Ok(()) };
         let journal = self.posts[job].journal;
+        let cpu_before = platform::children_cpu_time();
         let answer = worker.answer::<Ending>(self.target, journal, HANG_LIMIT);
         drop(worker);
+        let restart = (platform::children_cpu_time() - cpu_before).clamp(RESTART.0, RESTART.1);
         let mut hit = self.findings.now();
         let failure = match answer {
             Ok(Ok((Verdict::Pass, _))) => return Ok(()),
@@ -259,28 +261,34 @@ impl<'a> Session<'a> {
             }
         };
         let (instance, words) = journal.case();
-        if let Some(bug) = self.triage.recognize(instance, &words, &failure) {
-            let hanging = if failure.kind == Kind::Hang { HANG_LIMIT } else { Duration::ZERO };
-            self.steering.waste(bug, since.elapsed().clamp(RESTART.0, RESTART.1) + hanging);
-            if shift.sampled.get(bug) != Some(&true) || self.time_left() < self.triage.bugs[bug].sorting_time
-            {
+        let recognized = self.triage.recognize(instance, &words, &failure);
+        if let Some(bug) = recognized {
+            self.steering.waste(bug, restart);
+            if shift.sampled.get(bug) != Some(&true) || self.is_over() {
                 self.triage.bugs[bug].hits += 1;
                 return Ok(());
             }
-            let sorted = self.triage.sort(instance, &words, failure)?;
-            self.steering.sort(bug, self.triage.bugs[sorted.bug()].sorting_time);
-            self.record(sorted, hit, None);
-            return Ok(());
-        }
-        if self.options.keep_going && !self.is_over() {
+        } else if self.options.keep_going && !self.is_over() {
             self.start(job, Some((instance, &failure)))?;
         }
+        let started = Instant::now();
+        let was_hurried = failure.kind == Kind::Hang && self.hang_limit(&shift) < HANG_LIMIT;
         let sorted = self.triage.sort(instance, &words, failure)?;
         if let Sorted::Again(bug) | Sorted::Smaller(bug) = sorted {
-            self.steering.waste(bug, self.triage.bugs[bug].sorting_time);
+            self.steering.sort(recognized.unwrap_or(bug), started.elapsed());
+            self.steering.waste(bug, if recognized.is_none() { RESTART.0 } else { Duration::ZERO });
         }
-        self.record(sorted, hit, None);
+        // A call that was only given the short limit may be merely slow, which is no news.
+        if !was_hurried || self.triage.bugs[sorted.bug()].finding.standing == Standing::Confirmed {
+            self.record(sorted, hit, None);
+        }
         Ok(())
+    }
+
+    /// A shift that lets in a bug which hangs does not wait as long for each call.
+    fn hang_limit(&self, shift: &Shift) -> Duration {
+        let mut bugs = self.triage.bugs.iter().zip(&shift.avoided);
+        if bugs.any(|(bug, avoided)| bug.hangs && !avoided) { SEEN_HANG_LIMIT } else { HANG_LIMIT }
     }
 
     fn record(&mut self, sorted: Sorted, hit: Moment, origin: Option<&Path>) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use crate::case::Case;
 use crate::corpus::saved_in;
@@ -14,15 +15,18 @@ use crate::oracle::{Failure, Kind, Verdict};
 use crate::platform;
 use crate::sandbox::{HANG_LIMIT, OUT_OF_MEMORY, Sandbox};
 use crate::shrink::{Finding, Signature, Standing, minimize};
-use crate::target::Target;
+use crate::target::{Binding, Target};
 
 pub use crate::shrink::Cause;
 pub use steering::{Shift, Steering};
 
 /// Such a case has passed the full limit before, so a call this slow is taken for its hang.
-const SEEN_HANG_LIMIT: Duration = Duration::from_millis(100);
+pub const SEEN_HANG_LIMIT: Duration = Duration::from_millis(100);
 /// Filling all the memory that a worker may have takes seconds, which minimizing cannot spend on each try.
 const QUICK_MEMORY_LIMIT: u64 = 48 << 20;
+
+/// Blaming a case takes time with the square of its length.
+const SHORT_CASE_WORDS: usize = 2_000;
 
 /// The failures that have one cause.
 pub struct Bug {
@@ -34,10 +38,21 @@ pub struct Bug {
     pub known: Option<PathBuf>,
     /// How often it has been met.
     pub hits: u64,
-    /// How long the last failure took to minimize and sort.
-    pub sorting_time: Duration,
+    /// Whether one of its failures was a hang.
+    pub hangs: bool,
+    /// What minimizing one of its failures takes, and the time saved up for doing so again.
+    minimizing_time: Duration,
+    credit: Duration,
     /// How it has shown before minimizing, and whether in a case that called its cause's operation.
     symptoms: Vec<(Signature, bool)>,
+}
+
+impl Bug {
+    fn new(cause: Cause, finding: Finding, minimizing_time: Duration) -> Bug {
+        let (hangs, credit) = (finding.failure.kind == Kind::Hang, Duration::ZERO);
+        let minimizing_time = minimizing_time + if hangs { HANG_LIMIT } else { Duration::ZERO };
+        Bug { cause, finding, known: None, hits: 0, hangs, minimizing_time, credit, symptoms: Vec::new() }
+    }
 }
 
 /// Where a failure belongs. Each holds an index into [`Triage::bugs`].
@@ -77,7 +92,7 @@ impl<'t> Triage<'t> {
     pub fn load_known(&mut self, folder: &Path) -> Result<Vec<String>> {
         let mut remarks = Vec::new();
         for path in saved_in(folder)? {
-            let (input, started) = (Input::read(&path)?, Instant::now());
+            let input = Input::read(&path)?;
             self.sandbox.restart();
             self.sandbox.hang_limit = SEEN_HANG_LIMIT;
             let replayed = input.replay(&mut self.sandbox);
@@ -92,15 +107,8 @@ impl<'t> Triage<'t> {
                     let finding =
                         Finding { repeats: input.repeats(), ..self.as_it_is(instance, &words, *failure) };
                     let cause = Cause::of(&mut self.sandbox, &finding)?;
-                    let (sorting_time, symptoms) = (sorting_time(started, &finding), vec![(symptom, true)]);
-                    self.bugs.push(Bug {
-                        cause,
-                        finding,
-                        known: Some(path),
-                        hits: 0,
-                        sorting_time,
-                        symptoms,
-                    });
+                    let (known, symptoms) = (Some(path), vec![(symptom, true)]);
+                    self.bugs.push(Bug { known, symptoms, ..Bug::new(cause, finding, Duration::ZERO) });
                 }
             }
         }
@@ -149,48 +157,85 @@ impl<'t> Triage<'t> {
         is_minimal: bool,
     ) -> Result<Sorted> {
         let started = Instant::now();
-        let signature = Signature::of(&self.sandbox.target.instances[instance], &failure);
-        let mut finding = if is_minimal && (failure.kind == Kind::Hang || failure.place == OUT_OF_MEMORY) {
-            self.as_it_is(instance, words, failure)
+        let (signature, kind) =
+            (Signature::of(&self.sandbox.target.instances[instance], &failure), failure.kind);
+        let sorted = if let Some(bug) = self.blame_at_once(instance, words, &failure)? {
+            Sorted::Again(bug)
+        } else if is_minimal && (kind == Kind::Hang || failure.place == OUT_OF_MEMORY) {
+            self.file(self.as_it_is(instance, words, failure), started)?
         } else {
-            self.minimize(instance, words, failure)?
+            let finding = self.minimize(instance, words, failure)?;
+            self.file(finding, started)?
         };
-        // An earlier bug may have corrupted the memory of the process in which this was seen.
-        if matches!(finding.repeats, Some((0, _))) && !self.bugs.is_empty() {
-            finding.standing = Standing::Unrepeated;
-        }
-        let cause = Cause::of(&mut self.sandbox, &finding)?;
         self.sandbox.restart();
-
-        let standing = finding.standing;
-        let size = |finding: &Finding| (finding.case.written().count(), finding.case.calls());
-        let same = |bug: &Bug| bug.finding.standing == standing && bug.cause.is_like(&cause);
-        let sorted = match self.bugs.iter().position(same) {
-            Some(index) => {
-                let bug = &mut self.bugs[index];
-                let is_as_good = finding.failure.kind == bug.finding.failure.kind
-                    && (finding.repeats.is_none() || bug.finding.repeats.is_some());
-                if is_as_good && size(&finding) < size(&bug.finding) {
-                    bug.finding = finding;
-                    Sorted::Smaller(index)
-                } else {
-                    Sorted::Again(index)
-                }
-            }
-            None => {
-                let (sorting_time, symptoms) = Default::default();
-                self.bugs.push(Bug { cause, finding, known: None, hits: 0, sorting_time, symptoms });
-                Sorted::New(self.bugs.len() - 1)
-            }
-        };
         let symptom = (signature, self.calls(instance, words, &self.bugs[sorted.bug()].cause));
         let bug = &mut self.bugs[sorted.bug()];
-        (bug.hits, bug.sorting_time) = (bug.hits + 1, sorting_time(started, &bug.finding));
+        (bug.hits, bug.hangs) = (bug.hits + 1, bug.hangs || kind == Kind::Hang);
+        bug.credit += started.elapsed() / 4;
         // The next failure like one that did not repeat may be the case that does.
-        if standing != Standing::Unrepeated && !bug.symptoms.contains(&symptom) {
+        if bug.finding.standing != Standing::Unrepeated && !bug.symptoms.contains(&symptom) {
             bug.symptoms.push(symptom);
         }
         Ok(sorted)
+    }
+
+    /// The bug of a short case, if its cause shows without minimizing, which takes many times as
+    /// long. Now and then a finding gets that time all the same, in search of a smaller case.
+    fn blame_at_once(&mut self, instance: usize, words: &[u64], failure: &Failure) -> Result<Option<usize>> {
+        if !self.bugs.iter().any(|bug| self.calls(instance, words, &bug.cause)) {
+            return Ok(None);
+        }
+        let own = &self.sandbox.target.instances[instance];
+        let calls = own.calls(words).collect_vec();
+        let matters =
+            |(at, (binding, _)): &(usize, &(&Binding, _))| !binding.only_reads || at + 1 == calls.len();
+        let changes = calls.iter().enumerate().filter(matters).map(|(_, call)| call.1).collect_vec().concat();
+        if changes.len() > SHORT_CASE_WORDS {
+            return Ok(None);
+        }
+        self.sandbox.hang_limit = SEEN_HANG_LIMIT;
+        let outcome = self.sandbox.replay(instance, &changes);
+        self.sandbox.hang_limit = HANG_LIMIT;
+        let again = match outcome?.verdict {
+            Verdict::Fail(again) if again.kind == failure.kind || failure.place == OUT_OF_MEMORY => again,
+            _ => return Ok(None),
+        };
+        let finding = self.as_it_is(instance, &self.sandbox.journal.case().1, *again);
+        let cause = Cause::of(&mut self.sandbox, &finding)?;
+        let wants_more = |bug: &Bug| bug.known.is_none() && bug.credit > bug.minimizing_time;
+        Ok(self.position(&cause, Standing::Confirmed).filter(|&bug| !wants_more(&self.bugs[bug])))
+    }
+
+    fn position(&self, cause: &Cause, standing: Standing) -> Option<usize> {
+        self.bugs.iter().position(|bug| bug.finding.standing == standing && bug.cause.is_like(cause))
+    }
+
+    /// Adds a minimized failure to its bug.
+    fn file(&mut self, mut finding: Finding, started: Instant) -> Result<Sorted> {
+        // An earlier bug may have corrupted the memory of the process in which this was seen.
+        if matches!(finding.repeats, Some((0, _)))
+            && self.bugs.iter().any(|bug| bug.cause.may_corrupt_memory())
+        {
+            finding.standing = Standing::Unrepeated;
+        }
+        let cause = Cause::of(&mut self.sandbox, &finding)?;
+        let Some(index) = self.position(&cause, finding.standing) else {
+            self.bugs.push(Bug::new(cause, finding, started.elapsed()));
+            return Ok(Sorted::New(self.bugs.len() - 1));
+        };
+        let bug = &mut self.bugs[index];
+        let size = |finding: &Finding| (finding.case.written().count(), finding.case.calls());
+        let is_as_good = finding.failure.kind == bug.finding.failure.kind
+            && (finding.repeats.is_none() || bug.finding.repeats.is_some());
+        let is_smaller = is_as_good && size(&finding) < size(&bug.finding);
+        // Each try in vain makes the next one wait longer.
+        (bug.credit, bug.minimizing_time) =
+            (Duration::ZERO, started.elapsed().max(bug.minimizing_time * 3 / 2));
+        if !is_smaller {
+            return Ok(Sorted::Again(index));
+        }
+        bug.finding = finding;
+        Ok(Sorted::Smaller(index))
     }
 
     fn as_it_is(&self, instance: usize, words: &[u64], failure: Failure) -> Finding {
@@ -217,9 +262,4 @@ impl<'t> Triage<'t> {
         self.sandbox.hang_limit = HANG_LIMIT;
         finding
     }
-}
-
-/// A hang is confirmed at the full limit whenever it is minimized, though it may not have been this time.
-fn sorting_time(started: Instant, finding: &Finding) -> Duration {
-    started.elapsed().max(if finding.failure.kind == Kind::Hang { 2 * HANG_LIMIT } else { Duration::ZERO })
 }

@@ -8,8 +8,8 @@
 use std::time::Duration;
 
 /// The parts of the time that all bugs together may waste, and may spend on being sorted again.
-const WASTE_SHARE: f64 = 0.25;
-const SORTING_SHARE: f64 = 0.15;
+const WASTE_SHARE: f64 = 0.2;
+const SORTING_SHARE: f64 = 0.2;
 /// Each shift starts by reading the corpus, so they lengthen as the run does.
 const SHORTEST: Duration = Duration::from_millis(50);
 const LONGEST: Duration = Duration::from_secs(300);
@@ -25,48 +25,61 @@ pub struct Shift {
     pub length: Option<Duration>,
 }
 
-#[derive(Clone, Default)]
+/// The seconds that are left of a bug's budgets.
+#[derive(Clone)]
 struct Account {
-    wasted: Duration,
-    sorting: Duration,
+    waste: f64,
+    sorting: f64,
 }
 
-/// The budgets. Wherever it is asked for, `worked` is the time that all workers have had.
+/// The budgets of a run's bugs.
 #[derive(Default)]
 pub struct Steering {
     accounts: Vec<Account>,
+    worked: Duration,
 }
 
 impl Steering {
-    /// The next shift, for bugs that take these times to sort. A new bug starts with its budget
-    /// spent, so that others come first.
-    pub fn shift(&mut self, sorting_times: &[Duration], worked: Duration) -> Shift {
-        let share = |share: f64| worked.mul_f64(share / sorting_times.len().max(1) as f64);
-        let spent = Account { wasted: share(WASTE_SHARE) + SHORTEST / 10, sorting: Duration::ZERO };
-        self.accounts.resize(sorting_times.len(), spent);
-        let affords =
-            |(account, time): (&Account, &Duration)| account.sorting + *time <= share(SORTING_SHARE);
+    /// The next shift, when there are this many bugs and all workers together have had this time.
+    /// A new bug starts in debt, so that others come first.
+    pub fn shift(&mut self, bugs: usize, worked: Duration) -> Shift {
+        self.advance(worked);
+        self.accounts.resize(bugs, Account { waste: -0.005, sorting: 0.0 });
         Shift {
-            avoided: self.accounts.iter().map(|account| account.wasted > share(WASTE_SHARE)).collect(),
-            sampled: self.accounts.iter().zip(sorting_times).map(affords).collect(),
-            length: (!sorting_times.is_empty()).then(|| (worked / 4).clamp(SHORTEST, LONGEST)),
+            avoided: self.accounts.iter().map(|account| account.waste < 0.0).collect(),
+            sampled: self.accounts.iter().map(|account| account.sorting > 0.0).collect(),
+            length: (bugs > 0).then(|| (worked / 4).clamp(SHORTEST, LONGEST)),
         }
     }
 
-    /// Counts time that went into cases which a bug cut short, or into workers that it killed.
+    /// Shares out the time since the last call.
+    fn advance(&mut self, worked: Duration) {
+        let passed = worked.saturating_sub(std::mem::replace(&mut self.worked, worked));
+        let each = passed.as_secs_f64() / self.accounts.len() as f64;
+        for account in &mut self.accounts {
+            account.waste += each * WASTE_SHARE;
+            account.sorting += each * SORTING_SHARE;
+        }
+    }
+
+    /// Counts time that went into cases which a bug cut short, or into workers that it ended.
     pub fn waste(&mut self, bug: usize, time: Duration) {
-        self.accounts.iter_mut().skip(bug).take(1).for_each(|account| account.wasted += time);
+        if let Some(account) = self.accounts.get_mut(bug) {
+            account.waste -= time.as_secs_f64();
+        }
     }
 
     /// Counts time that went into sorting a bug once more.
     pub fn sort(&mut self, bug: usize, time: Duration) {
-        self.accounts.iter_mut().skip(bug).take(1).for_each(|account| account.sorting += time);
+        if let Some(account) = self.accounts.get_mut(bug) {
+            account.sorting -= time.as_secs_f64();
+        }
     }
 
     /// Whether a bug that `shift` lets in has spent its budget since.
-    pub fn outdates(&self, shift: &Shift, worked: Duration) -> bool {
-        let budget = worked.mul_f64(WASTE_SHARE / self.accounts.len().max(1) as f64);
-        self.accounts.iter().zip(&shift.avoided).any(|(account, avoided)| !avoided && account.wasted > budget)
+    pub fn outdates(&mut self, shift: &Shift, worked: Duration) -> bool {
+        self.advance(worked);
+        self.accounts.iter().zip(&shift.avoided).any(|(account, avoided)| !avoided && account.waste < 0.0)
     }
 }
 
@@ -80,7 +93,7 @@ mod tests {
         let (mut now, mut let_in, mut last, mut longest_wait) =
             <(Duration, Duration, Duration, Duration)>::default();
         while now.as_secs() < 3600 {
-            let (shift, started) = (steering.shift(&[tick], now), now);
+            let (shift, started) = (steering.shift(1, now), now);
             while now < started + shift.length.unwrap() && !steering.outdates(&shift, now) {
                 now += tick;
                 if !shift.avoided[0] {
@@ -95,7 +108,7 @@ mod tests {
     #[test]
     fn a_frequent_bug_gets_its_share_and_a_rare_one_is_not_avoided() {
         let (share, longest_wait) = simulate(1.0);
-        assert!((0.2..=0.26).contains(&share) && longest_wait < 2 * LONGEST, "{share} {longest_wait:?}");
+        assert!((0.15..=0.21).contains(&share) && longest_wait < 2 * LONGEST, "{share} {longest_wait:?}");
         assert!(simulate(0.01).0 > 0.99);
     }
 }
