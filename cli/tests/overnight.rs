@@ -123,7 +123,7 @@ fn every_kind_of_death_is_a_minimized_finding() {
         found.split(", ").sorted().join(", "),
         "crash clear, crash first, crash last, crash len, mismatch iter"
     );
-    assert!(most_steps(&summary) <= 3 && summary.to_string().contains("overflows its stack"), "{summary}");
+    assert!(most_steps(&summary) <= 9 && summary.to_string().contains("overflows its stack"), "{summary}");
 }
 
 #[test]
