@@ -1,8 +1,8 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    // `init` embeds these folders.
+    // These folders are embedded.
     println!("cargo::rerun-if-changed=templates");
-    println!("cargo::rerun-if-changed=../core/adapter/src");
+    println!("cargo::rerun-if-changed=sources");
     println!("cargo::rustc-env=HOST_TUPLE={}", std::env::var("TARGET").expect("cargo sets it"));
     // An adapter calls libFuzzer's coverage hooks, which it finds in this program when it is loaded.
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "macos") {

@@ -1,12 +1,15 @@
 //! The `adtfuzz` command.
 
 mod adapter;
+mod add;
 mod c;
 mod commands;
+mod edit;
 mod findings;
 mod fuzzer;
 mod init;
 mod progress;
+mod sources;
 
 use std::process::ExitCode;
 
@@ -33,6 +36,7 @@ enum Command {
     Minimize(minimize::Minimize),
     Known(known::Known),
     Corpus(corpus::Corpus),
+    Add(commands::add::Add),
     Eval(eval::Eval),
     Specs(specs::Specs),
 }
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
         Command::Minimize(command) => command.execute(),
         Command::Known(command) => command.execute(),
         Command::Corpus(command) => command.execute(),
+        Command::Add(command) => command.execute(),
         Command::Eval(command) => command.execute(),
         Command::Specs(command) => command.execute(),
     };

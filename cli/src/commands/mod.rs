@@ -1,5 +1,6 @@
 //! One file a subcommand.
 
+pub mod add;
 pub mod corpus;
 pub mod eval;
 pub mod init;

@@ -75,6 +75,20 @@ impl Folder {
         Ok(())
     }
 
+    /// Writes a file that is the user's from then on, unless it is there. Says whether it now has this text.
+    pub fn offer(&mut self, file: &str, text: &str) -> Result<bool> {
+        if !self.has(file) {
+            self.replace(file, text.as_bytes())?;
+        }
+        Ok(fs::read(self.path.join(file)).is_ok_and(|bytes| bytes == text.as_bytes()))
+    }
+
+    /// Removes a file that tools keep up.
+    pub fn remove(&mut self, path: &Path) -> Result<()> {
+        self.before.entry(path.to_owned()).or_insert(fs::read(path).ok());
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+    }
+
     /// Has a file or folder that cargo is about to write put back like the others.
     pub fn watch(&mut self, name: &str) {
         let path = self.path.join(name);

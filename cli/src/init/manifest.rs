@@ -4,18 +4,15 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use adtfuzz_engine::stable_hash;
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
-use include_dir::{Dir, DirEntry, include_dir};
-use itertools::Itertools;
 use toml::{Table, Value};
 
 use super::dependency::{Dependency, Origin, members, nearest_crate};
 use super::folder::Folder;
+use crate::sources::{self, build_mark};
 
 pub const SUPPORT: &str = "adtfuzz-adapter";
-static SUPPORT_SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../core/adapter/src");
 
 /// What goes into the manifest.
 pub struct Manifest<'a> {
@@ -67,7 +64,7 @@ impl Manifest<'_> {
         let here = &folder.path().to_owned();
         let support = &self.support.or(copy).map_or(here.join(SUPPORT), PathBuf::from);
         if support.starts_with(here) {
-            copy_support(folder, support)?;
+            sources::copy(folder, SUPPORT, support)?;
         }
         let name = here.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
@@ -120,34 +117,8 @@ fn claiming_workspace(folder: &mut Folder) -> Result<Option<Metadata>> {
     Ok(members(folder.path()).ok().filter(|workspace| workspace.workspace_root != folder.path()))
 }
 
-/// Goes into versions, since cargo mixes up crates of one name and version that share a target folder.
-fn build_mark(here: &Path) -> String {
-    format!("{:08x}", stable_hash(here.as_os_str().as_encoded_bytes()))
-}
-
-/// Copies `adtfuzz-adapter` to the folder `to`.
-pub fn copy_support(folder: &mut Folder, to: &Path) -> Result<()> {
-    let way = relative(folder.path(), to);
-    let version = format!("{}+{}", env!("CARGO_PKG_VERSION"), build_mark(to));
-    let manifest = format!(
-        "# Copied here by `adtfuzz init`, since this crate is not published.\n\n\
-         [package]\nname = \"{SUPPORT}\"\nversion = \"{version}\"\nedition = \"2024\"\nlicense = \"{}\"\n\n\
-         [lib]\ntest = false\ndoctest = false\n",
-        env!("CARGO_PKG_LICENSE")
-    );
-    folder.replace(&format!("{way}/Cargo.toml"), manifest.as_bytes())?;
-    let mut entries = SUPPORT_SOURCES.entries().iter().collect_vec();
-    while let Some(entry) = entries.pop() {
-        entries.extend(entry.children());
-        if let DirEntry::File(file) = entry {
-            folder.replace(&format!("{way}/src/{}", file.path().display()), file.contents())?;
-        }
-    }
-    Ok(())
-}
-
 /// The `[patch]` and `[replace]` tables of the workspace at `root`, with paths that start at `here`.
-fn patches(root: &Path, here: &Path) -> Result<String> {
+pub fn patches(root: &Path, here: &Path) -> Result<String> {
     let manifest = root.join("Cargo.toml");
     let tables: Table = fs::read_to_string(&manifest)?
         .parse()

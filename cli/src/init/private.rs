@@ -6,17 +6,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
+use anyhow::{Context, Result};
+use toml_edit::{InlineTable, TableLike, Value};
 
 use super::folder::Folder;
-use super::manifest::{SUPPORT, copy_support, relative};
+use super::manifest::{SUPPORT, relative};
 use super::rustc::PROBED_MODULE;
 use super::source::{ModuleId, Sources};
 use super::words::mentions;
+use crate::edit::{edit, edit_manifest, exclude, include, table};
+use crate::sources::{self, SHARED};
 
-/// The folder at the workspace's root that holds our sources.
-const SHARED: &str = ".adtfuzz";
 const CFG: &str = "cfg(fuzzing)";
 
 pub struct Module {
@@ -63,7 +63,7 @@ impl Module {
     pub fn install(&self, folder: &mut Folder) -> Result<()> {
         let here = folder.path().to_owned();
         folder.write(&relative(&here, &self.file), PROBED_MODULE)?;
-        copy_support(folder, &self.support)?;
+        sources::copy(folder, SUPPORT, &self.support)?;
         edit(folder, &self.parent, |text| Ok(self.declared_in(text)))?;
 
         let mut inherits_lints = false;
@@ -80,10 +80,7 @@ impl Module {
                 expect_cfg(table(manifest, &["workspace", "lints", "rust"])?)?;
             }
             // Cargo would otherwise make a member of it, which `cargo build --workspace` builds.
-            match manifest.contains_key("workspace") {
-                true => include(table(manifest, &["workspace"])?, "exclude", SHARED),
-                false => Ok(()),
-            }
+            exclude(manifest, SHARED)
         })
     }
 
@@ -137,36 +134,6 @@ extern "C" fn adtfuzz_adapter() -> &'static Table {{
     }
 }
 
-fn edit(folder: &mut Folder, file: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    let changed = fs::read_to_string(file).map_err(Into::into).and_then(|text| change(&text));
-    let changed = changed.with_context(|| format!("cannot add the adapter to {}", file.display()))?;
-    folder.replace(&relative(folder.path(), file), changed.as_bytes())
-}
-
-/// Keeps the comments and the layout.
-fn edit_manifest(
-    folder: &mut Folder,
-    of: &Path,
-    change: impl FnOnce(&mut DocumentMut) -> Result<()>,
-) -> Result<()> {
-    edit(folder, &of.join("Cargo.toml"), |text| {
-        let mut manifest: DocumentMut = text.parse()?;
-        change(&mut manifest)?;
-        let changed = manifest.to_string();
-        Ok(if text.contains("\r\n") { changed.replace("\r\n", "\n").replace('\n', "\r\n") } else { changed })
-    })
-}
-
-/// The table at `path`, which is made if need be.
-fn table<'a>(manifest: &'a mut DocumentMut, path: &[&str]) -> Result<&'a mut dyn TableLike> {
-    let mut unwritten = toml_edit::Table::new();
-    unwritten.set_implicit(true);
-    path.iter().try_fold(manifest.as_table_mut() as &mut dyn TableLike, |outer, key| {
-        let inner = outer.entry(key).or_insert(Item::Table(unwritten.clone()));
-        inner.as_table_like_mut().with_context(|| format!("`{key}` is not a table"))
-    })
-}
-
 /// Tells the lint `unexpected_cfgs` of `fuzzing`, and leaves its level.
 fn expect_cfg(lints: &mut dyn TableLike) -> Result<()> {
     let lint = lints.entry("unexpected_cfgs").or_insert("warn".into());
@@ -174,14 +141,4 @@ fn expect_cfg(lints: &mut dyn TableLike) -> Result<()> {
         *lint = InlineTable::from_iter([("level", level)]).into();
     }
     include(lint.as_table_like_mut().context("`unexpected_cfgs` is not a table")?, "check-cfg", CFG)
-}
-
-fn include(table: &mut dyn TableLike, key: &str, text: &str) -> Result<()> {
-    let Some(list) = table.entry(key).or_insert(Array::new().into()).as_array_mut() else {
-        bail!("`{key}` is not a list");
-    };
-    if !list.iter().any(|known| known.as_str() == Some(text)) {
-        list.push(text);
-    }
-    Ok(())
 }

@@ -1,5 +1,7 @@
 //! All that depends on the operating system: shared memory, forks, signals and CPU clocks.
 
+pub mod supervise;
+
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
@@ -23,8 +25,9 @@ pub struct SharedWords(&'static [AtomicU64]);
 impl SharedWords {
     /// Maps `len` words.
     pub fn new(len: usize) -> SharedWords {
-        let (protection, flags) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+        // Miri has neither forks nor shared mappings.
+        let sharing = if cfg!(miri) { libc::MAP_PRIVATE } else { libc::MAP_SHARED };
+        let (protection, flags) = (libc::PROT_READ | libc::PROT_WRITE, sharing | libc::MAP_ANONYMOUS);
         // SAFETY: a new anonymous mapping is aligned, zeroed and ours until `drop`.
         unsafe {
             let start = libc::mmap(std::ptr::null_mut(), len * 8, protection, flags, -1, 0);

@@ -4,6 +4,7 @@
 mod cache;
 mod eval;
 mod generate;
+pub mod linked;
 #[doc(hidden)]
 pub mod runtime;
 

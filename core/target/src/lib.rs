@@ -1,21 +1,31 @@
-//! Turns an adapter into a libfuzzer-sys target.
+//! Turns an adapter into a test ([`test!`]) or a cargo fuzz target ([`fuzz!`]).
 //!
-//! cargo fuzz instruments every crate that it builds, which would slow the engine several times
-//! over and drown the implementation's coverage. So the engine is no dependency of a target: the
-//! build script compiles it, with the specs, as a plain static library (feature `build`).
+//! The engine is no dependency of either. A debug build would slow it many times over, and so would
+//! a fuzzer's instrumentation, which would also drown the implementation's coverage. Instead a
+//! build script compiles it as a plain static library.
 
+#[cfg(all(feature = "test", fuzzing_libfuzzer))]
+mod bolero;
 #[cfg(feature = "build")]
-mod link;
-
 #[doc(hidden)]
-pub use adtfuzz_adapter::Adapter;
+pub mod nested;
+#[cfg(feature = "test")]
+#[doc(hidden)]
+pub mod test;
+
+/// For the build script of a crate of fuzz targets: compiles the engine with these specs, each a
+/// shipped name or a path from the crate's folder.
 #[cfg(feature = "build")]
-pub use link::link;
+pub fn link(specs: &[&str]) -> nested::Result<()> {
+    nested::Engine::in_build_script()?.link(nested::Entry::Callbacks, specs, "adtfuzz_linked")
+}
 
 #[doc(hidden)]
 pub mod engine {
+    use std::ffi::{c_char, c_void};
+
     unsafe extern "C" {
-        pub safe fn adtfuzz_start(adapter: &'static adtfuzz_adapter::abi::Table);
+        pub fn adtfuzz_start(adapter: *const c_void, folder: *const c_char);
         pub fn adtfuzz_run(input: *const u8, len: usize);
         pub fn adtfuzz_mutate(buffer: *mut u8, len: usize, max_len: usize, seed: u32) -> usize;
         pub fn adtfuzz_cross(
@@ -31,13 +41,37 @@ pub mod engine {
 }
 
 /// The whole of a fuzz target, given its adapter: `adtfuzz_target::fuzz!(my_adapter::Adapter);`.
+///
+/// A last `, folder = "PATH"` says, from this crate's folder, where `failures` and `known` are. The
+/// default is the adapter's folder.
 #[macro_export]
 macro_rules! fuzz {
-    ($adapter:ty) => {
-        #[link(name = "adtfuzz_linked", kind = "static")]
-        unsafe extern "C" {}
+    ($adapter:ty $(,)?) => {
+        $crate::fuzz!(@ $adapter, ::std::ptr::null());
+    };
+    ($adapter:ty, folder = $folder:literal $(,)?) => {
+        $crate::fuzz!(@ $adapter, concat!(env!("CARGO_MANIFEST_DIR"), "/", $folder, "\0").as_ptr().cast());
+    };
+    (@ $adapter:ty, $folder:expr) => {
+        #[cfg(panic = "abort")]
+        compile_error!("adtfuzz catches the panics that a spec expects, so this profile must not set `panic = \"abort\"`");
 
-        ::libfuzzer_sys::fuzz_target!(init: $crate::engine::adtfuzz_start(<$adapter as $crate::Adapter>::table()), |input: &[u8]| {
+        // Naming the type links its crate. The table comes by its symbol, since each adapter may
+        // have its own copy of the trait.
+        const _: Option<$adapter> = None;
+        #[link(name = "adtfuzz_linked", kind = "static")]
+        unsafe extern "C" {
+            fn adtfuzz_adapter() -> *const ::std::ffi::c_void;
+        }
+
+        /// A type may leak when an element panics, and a known failure's objects are never dropped.
+        #[unsafe(no_mangle)]
+        extern "C" fn __lsan_is_turned_off() -> ::std::ffi::c_int {
+            1
+        }
+
+        // SAFETY: the table is an adapter's, and the folder is null or ends in a NUL.
+        ::libfuzzer_sys::fuzz_target!(init: unsafe { $crate::engine::adtfuzz_start(adtfuzz_adapter(), $folder) }, |input: &[u8]| {
             // SAFETY: these are the parts of a slice.
             unsafe { $crate::engine::adtfuzz_run(input.as_ptr(), input.len()) }
         });
@@ -49,5 +83,30 @@ macro_rules! fuzz {
             // SAFETY: these are the parts of three slices.
             unsafe { $crate::engine::adtfuzz_cross(first.as_ptr(), first.len(), second.as_ptr(), second.len(), buffer.as_mut_ptr(), buffer.len(), seed) }
         });
+    };
+}
+
+/// A `#[test]` that replays an adapter's saved files and then searches, and is a target for cargo
+/// bolero: `adtfuzz_target::test!(matches_its_spec, Adapter);`. It needs the feature `test`.
+///
+/// | Option | Says | Default |
+/// |---|---|---|
+/// | `, folder = "PATH"` | Where `corpus`, `failures` and `known` are, from this crate's folder | That folder |
+/// | `, seconds = 5` | How much CPU time the search has | 2 |
+#[macro_export]
+macro_rules! test {
+    ($name:ident, $adapter:ty $(, folder = $folder:literal)? $(, seconds = $seconds:literal)? $(,)?) => {
+        #[test]
+        #[cfg_attr(miri, ignore = "needs -Zmiri-disable-isolation and ADTFUZZ_SPECS")]
+        fn $name() {
+            let test = $crate::test::Test {
+                path: concat!(module_path!(), "::", stringify!($name)),
+                package: env!("CARGO_PKG_NAME"),
+                folder: concat!(env!("CARGO_MANIFEST_DIR") $(, "/", $folder)?),
+                seconds: &[$(::core::convert::From::from($seconds))?],
+                is_debug: cfg!(debug_assertions),
+            };
+            test.run(<$adapter as ::adtfuzz_adapter::Adapter>::table());
+        }
     };
 }

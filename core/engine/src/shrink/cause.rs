@@ -80,6 +80,17 @@ impl Cause {
         matches!(self.effect, Effect::Hidden | Effect::Corrupts | Effect::Crashes(_))
     }
 
+    /// One line that is the same for causes that are alike, for those who group failures by text.
+    pub fn group(&self) -> String {
+        let effect = match &self.effect {
+            Effect::Panics(place) if !place.contains("library/") => return format!("panic at {place}"),
+            Effect::WrongSize | Effect::RunsAway { iterates: true } => Effect::Wrong,
+            Effect::Crashes(_) => Effect::Corrupts,
+            effect => effect.clone(),
+        };
+        Cause { effect, ..self.clone() }.to_string()
+    }
+
     /// Whether two failures are taken for one bug.
     pub fn is_like(&self, other: &Cause) -> bool {
         use Effect::*;

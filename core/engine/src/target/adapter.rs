@@ -1,6 +1,6 @@
 //! Reads an adapter's C table. Nothing here calls the implementation.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use adtfuzz_adapter::abi;
 use anyhow::{Context, Result, anyhow, ensure};
@@ -56,19 +56,20 @@ impl Adapter {
         })
     }
 
+    /// Its source file.
+    pub fn file(&self) -> PathBuf {
+        let file = text(&self.table.file).unwrap_or_default();
+        // `file!()` starts at the workspace's root, which is the folder or above it.
+        let mut paths = self.folder.ancestors().map(|root| root.join(file));
+        paths.find(|path| path.is_file()).unwrap_or_else(|| file.into())
+    }
+
     /// `file:line` of the binding at `index`, or of the whole adapter if its source is not there.
     pub fn place(&self, index: usize) -> String {
         if let Some(place) = self.c_program().and_then(|program| program.place(index)) {
             return place;
         }
-        let (file, start) = (text(&self.table.file).unwrap_or_default(), self.table.line as usize);
-        // `file!()` starts at the workspace's root, which is the folder or above it.
-        let path = self
-            .folder
-            .ancestors()
-            .map(|root| root.join(file))
-            .find(|path| path.is_file())
-            .unwrap_or_else(|| file.into());
+        let (path, start) = (self.file(), self.table.line as usize);
         let source = std::fs::read_to_string(&path).unwrap_or_default();
         let mut lines = (1..)
             .zip(source.lines())

@@ -1,0 +1,1 @@
+../../../core/miri/build.rs

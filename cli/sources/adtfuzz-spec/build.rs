@@ -1,0 +1,1 @@
+../../../core/spec/build.rs

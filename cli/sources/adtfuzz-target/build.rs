@@ -1,0 +1,1 @@
+../../../core/target/build.rs
