@@ -12,6 +12,8 @@ mod operation;
 mod promises;
 mod records;
 mod results;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
