@@ -4,6 +4,7 @@
 ///
 /// | Section | Holds |
 /// |---|---|
+/// | `export = "…";` | Optional. Another symbol for the table, for an adapter that is a module of a larger crate. |
 /// | `spec = "…";` | A shipped spec's name, or an `.adt` file's path from the crate's folder. |
 /// | `setup { … }` | The items that the bindings need, among them `type Subject`. |
 /// | `instances { { … } … }` | Optional. Further items, for each instantiation of the type. |
@@ -17,25 +18,31 @@
 #[macro_export]
 macro_rules! adapter {
     (
-        spec = $spec:literal; setup $setup:tt $(instances { $($instance:tt)+ })? $(values { $($value:tt)* })?
+        export = $symbol:literal; spec = $spec:literal; setup $setup:tt
+        $(instances { $($instance:tt)+ })? $(values { $($value:tt)* })?
         $(fixtures { $($fixture:tt)* })? $(options { $($option:tt)* })? bindings $bindings:tt
     ) => {
         $crate::adapter! {
-            @instances $spec [$($($instance)+)?]
+            @instances $symbol $spec [$($($instance)+)?]
             ($setup { $($($value)*)? } { $($($fixture)*)? } { $($($option)*)? } $bindings)
         }
     };
-    (@instances $spec:literal [] $shared:tt) => {
-        $crate::adapter! { @instances $spec [{}] $shared }
+    (spec = $($sections:tt)+) => {
+        $crate::adapter! { export = "adtfuzz_adapter"; spec = $($sections)+ }
     };
-    (@instances $spec:literal [$($instance:tt)+] $shared:tt) => {
+    (@instances $symbol:literal $spec:literal [] $shared:tt) => {
+        $crate::adapter! { @instances $symbol $spec [{}] $shared }
+    };
+    (@instances $symbol:literal $spec:literal [$($instance:tt)+] $shared:tt) => {
         /// The adapter, for linking it statically.
         pub struct Adapter;
 
         impl $crate::Adapter for Adapter {
             fn table() -> &'static $crate::abi::Table {
-                static TABLE: ::std::sync::LazyLock<$crate::abi::Table> = ::std::sync::LazyLock::new(|| {
-                    let instances = vec![$($crate::instance!($instance $shared)),+];
+                // The crate around it may be `no_std`.
+                extern crate std;
+                static TABLE: std::sync::LazyLock<$crate::abi::Table> = std::sync::LazyLock::new(|| {
+                    let instances = std::vec![$($crate::instance!($instance $shared)),+];
                     $crate::session::table($spec, option_env!("CARGO_MANIFEST_DIR").unwrap_or(""), file!(), line!(), instances)
                 });
                 &TABLE
@@ -43,7 +50,7 @@ macro_rules! adapter {
         }
 
         #[cfg(not(test))]
-        #[unsafe(no_mangle)]
+        #[unsafe(export_name = $symbol)]
         extern "C" fn adtfuzz_adapter() -> &'static $crate::abi::Table {
             <Adapter as $crate::Adapter>::table()
         }
