@@ -76,7 +76,7 @@ impl Candidate {
     pub fn as_function(&self, name: &str) -> String {
         let params = self.params.iter().map(|(name, ty)| match mentions(ty, "Subject") {
             true => format!("mut {name}: {ty}"),
-            false => format!("mut {name}: <{ty} as adtfuzz_adapter::Argument>::Value"),
+            false => format!("mut {name}: <{ty} as adtfuzz_adapter::Argument<AdtfuzzValues>>::Value"),
         });
         format!(
             "fn {name}({}) {{ let result = {}; }}",

@@ -14,7 +14,7 @@ use super::manifest::{SUPPORT, relative};
 use super::rustc::PROBED_MODULE;
 use super::source::{ModuleId, Sources};
 use super::words::mentions;
-use crate::edit::{edit, edit_manifest, exclude, include, table};
+use crate::edit::{edit, edit_manifest, include, table, with_line_ends_of};
 use crate::sources::{self, SHARED};
 
 const CFG: &str = "cfg(fuzzing)";
@@ -63,7 +63,7 @@ impl Module {
     pub fn install(&self, folder: &mut Folder) -> Result<()> {
         let here = folder.path().to_owned();
         folder.write(&relative(&here, &self.file), PROBED_MODULE)?;
-        sources::copy(folder, SUPPORT, &self.support)?;
+        sources::install(folder, &self.workspace, SUPPORT)?;
         edit(folder, &self.parent, |text| Ok(self.declared_in(text)))?;
 
         let mut inherits_lints = false;
@@ -75,13 +75,12 @@ impl Module {
             inherits_lints = manifest.get("lints").is_some_and(|lints| lints.get("workspace").is_some());
             if inherits_lints { Ok(()) } else { expect_cfg(table(manifest, &["lints", "rust"])?) }
         })?;
-        edit_manifest(folder, &self.workspace, |manifest| {
-            if inherits_lints {
-                expect_cfg(table(manifest, &["workspace", "lints", "rust"])?)?;
-            }
-            // Cargo would otherwise make a member of it, which `cargo build --workspace` builds.
-            exclude(manifest, SHARED)
-        })
+        if inherits_lints {
+            edit_manifest(folder, &self.workspace, |it| {
+                expect_cfg(table(it, &["workspace", "lints", "rust"])?)
+            })?;
+        }
+        Ok(())
     }
 
     fn declared_in(&self, text: &str) -> String {
@@ -89,9 +88,8 @@ impl Module {
         if text.lines().any(declares) {
             return text.to_owned();
         }
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let lines = format!("#[cfg(any(test, fuzzing))]{newline}mod {};{newline}", self.name);
-        format!("{}{newline}{newline}{lines}", text.trim_end())
+        let declaration = format!("\n\n#[cfg(any(test, fuzzing))]\nmod {};\n", self.name);
+        text.trim_end().to_owned() + &with_line_ends_of(text, &declaration)
     }
 
     /// Whether its crate does without std, as `root` says.

@@ -65,7 +65,9 @@ impl Draft {
     fn options(&self, spec: &Spec) -> Vec<String> {
         let mut lines = Vec::from_iter(self.limit.map(|limit| format!("limit = {limit};")));
         let is_open = |name: &str| name != "limit" || self.limit.is_none();
-        let open = spec.options.iter().filter(|option| is_open(&option.name)).collect_vec();
+        let is_fixture = |at: usize| spec.functions.iter().any(|function| function.sets == Some(at));
+        let open = spec.options.iter().enumerate().filter(|(at, it)| is_open(&it.name) && !is_fixture(*at));
+        let open = open.map(|(_, option)| option).collect_vec();
         if open.iter().any(|option| option.default.is_none()) {
             lines.push(
                 "// An unset option accepts either behaviour. Setting it makes the check stricter."

@@ -52,9 +52,9 @@ pub fn statements(block: &str) -> Vec<&str> {
     block.trim().split_inclusive(at_end).collect()
 }
 
-/// Whether a snake-case `name` has one of `parts`.
-pub fn has_part(name: &str, parts: &[&str]) -> bool {
-    name.split('_').any(|part| parts.contains(&part))
+/// Whether a snake-case `name` has one of the words in `parts`.
+pub fn has_part(name: &str, parts: &str) -> bool {
+    name.split('_').any(|part| mentions(parts, part))
 }
 
 /// The words of `text`, in lines of at most `width` letters where they allow it.

@@ -27,6 +27,7 @@ const DICE: [&str; 11] = [
     "process::id",
 ];
 const WAITS: [&str; 4] = ["sleep (", "park (", ". recv ()", ". wait ("];
+const GROWTH: [&str; 6] = ["resize", "reserve", "with_capacity", "repeat", "vec !", ". push ("];
 const HASH_TABLES: [&str; 4] = ["HashMap", "HashSet", "HashTable", "DashMap"];
 const WALKS: [&str; 9] =
     ["iter", "iter_mut", "into_iter", "keys", "into_keys", "values", "values_mut", "into_values", "drain"];
@@ -56,8 +57,7 @@ const NO_ORDER: [&str; 9] = [
     "order is arbitrary",
     "unordered",
 ];
-const LAYOUT: [&str; 9] =
-    ["capacity", "memory", "mem", "allocated", "allocation", "heap", "ptr", "addr", "hash"];
+const LAYOUT: &str = "capacity memory mem allocated allocation heap ptr addr hash";
 
 pub struct Chance<'a> {
     sources: &'a Sources,
@@ -111,6 +111,18 @@ impl<'a> Chance<'a> {
 
     fn runs(&self, method: &Method, snippets: &[&str]) -> bool {
         self.reached(method).iter().any(|body| snippets.iter().any(|snippet| body.contains(snippet)))
+    }
+
+    /// Whether its time or memory may grow with the number that it calls `name`.
+    pub fn grows_with(&self, method: &Method, name: &str) -> bool {
+        let has = |snippets: &[String]| self.runs(method, &snippets.iter().map(String::as_str).collect_vec());
+        let as_size = [
+            format!("{name} as usize"),
+            format!("usize::from ({name})"),
+            format!("usize::try_from ({name})"),
+        ];
+        has(&[format!(".. {name} "), format!("..= {name} "), format!(".. {name})")])
+            || has(&as_size) && self.runs(method, &GROWTH)
     }
 
     /// Whether it may wait, which with one thread can be for ever.
@@ -170,7 +182,7 @@ impl<'a> Chance<'a> {
         let is_number = method.output.foreign().is_some_and(|it| super::integers::sort_of(it.0).is_some());
         let is_pair = matches!(&method.output, Ty::Tuple(fields) if fields.len() == 2);
         let tells_layout =
-            (is_number || is_pair) && has_part(&method.name, &LAYOUT) || method.body.contains("as * const");
+            (is_number || is_pair) && has_part(&method.name, LAYOUT) || method.body.contains("as * const");
         let prints_table = method.output.to_string() == "String" && !self.walks(method).is_empty();
         self.in_state(method)
             .or(tells_layout.then_some("depends on how the object is laid out"))

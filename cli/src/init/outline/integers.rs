@@ -6,38 +6,12 @@ use crate::init::source::api::Method;
 use crate::init::source::ty::{Named, Ty};
 use crate::init::words::has_part;
 
-const IDS: [&str; 5] = ["id", "ids", "handle", "token", "ticket"];
-const GIVES_IDS: [&str; 12] = [
-    "insert", "add", "push", "alloc", "allocate", "create", "open", "register", "submit", "place",
-    "schedule", "intern",
-];
-const SIZES: [&str; 22] = [
-    "capacity",
-    "cap",
-    "size",
-    "len",
-    "length",
-    "n",
-    "num",
-    "count",
-    "additional",
-    "nodes",
-    "edges",
-    "bits",
-    "buckets",
-    "slots",
-    "width",
-    "height",
-    "rows",
-    "cols",
-    "columns",
-    "depth",
-    "items",
-    "times",
-];
-const POSITIONS: [&str; 12] =
-    ["index", "idx", "i", "j", "pos", "position", "at", "start", "end", "offset", "mid", "rank"];
-const GROWS: [&str; 9] = ["reserve", "resize", "grow", "insert", "set", "put", "add", "extend", "entry"];
+const IDS: &str = "id ids handle token ticket";
+const GIVES_IDS: &str = "insert add push alloc allocate create open register submit place schedule intern";
+const SIZES: &str = "capacity cap size len length n num count additional nodes edges \
+    bits buckets slots width height rows cols columns depth items times";
+const POSITIONS: &str = "index idx i j pos position at start end offset mid rank";
+const GROWS: &str = "reserve resize grow insert set put add extend entry";
 
 /// A parameter, a field or a result, in a method.
 #[derive(Clone, Copy)]
@@ -62,7 +36,7 @@ impl Reader<'_> {
         };
         let is_id = match place.name {
             "" => {
-                has_part(&place.method.name, &GIVES_IDS)
+                has_part(&place.method.name, GIVES_IDS)
                     && self.changes(place.method)
                     && self.methods.iter().any(takes_as_id)
             }
@@ -78,8 +52,8 @@ impl Reader<'_> {
 
     /// A `key` is an id only if the type gives out integers of its kind.
     fn is_id(&self, name: &str, rust: &str) -> bool {
-        let gives = |method: &Method| has_part(&method.name, &GIVES_IDS) && method.output.to_string() == rust;
-        has_part(name, &IDS) || name == "key" && self.methods.iter().any(gives)
+        let gives = |method: &Method| has_part(&method.name, GIVES_IDS) && method.output.to_string() == rust;
+        has_part(name, IDS) || name == "key" && self.methods.iter().any(gives)
     }
 
     pub(super) fn integer_argument(&mut self, named: &Named, place: Place) -> Option<Crossing> {
@@ -87,16 +61,17 @@ impl Reader<'_> {
         let is_constructor = self.is_constructor(place.method);
         let has_len =
             self.methods.iter().any(|it| it.name == "len" && it.params.len() == 1 && it.output != Ty::UNIT);
-        let is_position = has_part(place.name, &POSITIONS) && !has_part(&place.method.name, &GROWS);
+        let is_position = has_part(place.name, POSITIONS) && !has_part(&place.method.name, GROWS);
         let sort = match named.name() {
+            "u32" | "u64" | "usize" if self.chance.grows_with(place.method, place.name) => "Count",
             _ if plain.sort != "Nat" => return Some(plain),
             // Such a number is often an exponent.
             "u8" if is_constructor && !place.name.ends_with('s') => "0..=16",
             "u8" | "u16" => "Nat",
             _ if is_position && has_len && !is_constructor => "Index",
             "usize" => "Count",
-            _ if has_part(place.name, &SIZES)
-                && (is_constructor || has_part(&place.method.name, &GROWS[..3])) =>
+            _ if has_part(place.name, SIZES)
+                && (is_constructor || has_part(&place.method.name, "reserve resize grow")) =>
             {
                 "Count"
             }

@@ -29,6 +29,7 @@ use super::source::api::Method;
 use super::source::names::Def;
 use super::source::ty::{Named, Ty};
 use super::words::{mentions, words};
+use chance::Chance;
 
 #[derive(Default)]
 pub struct Outline {
@@ -105,10 +106,15 @@ impl Crossing {
 
     /// `.method(|it| …)`, or nothing if no conversion is needed.
     fn mapped(&self, method: &str) -> String {
-        match self.convert.strip_suffix("($)") {
+        let unpacking = self
+            .convert
+            .strip_prefix("{ let ")
+            .and_then(|rest| rest.strip_suffix(" }")?.split_once(" = $; "));
+        match (unpacking, self.convert.strip_suffix("($)")) {
             _ if self.is_direct() => String::new(),
-            Some(function) => format!(".{method}({function})"),
-            None => format!(".{method}(|it| {})", self.apply("it")),
+            (Some((pattern, body)), _) => format!(".{method}(|{pattern}| {body})"),
+            (_, Some(function)) => format!(".{method}({function})"),
+            _ => format!(".{method}(|it| {})", self.apply("it")),
         }
     }
 }
@@ -120,6 +126,7 @@ struct Reader<'a> {
     paths: BTreeMap<Def, String>,
     subject: &'a Ty,
     methods: &'a [Method],
+    chance: &'a Chance<'a>,
     /// The types whose declarations rustc has refused.
     refused: &'a BTreeSet<String>,
     outline: Outline,
@@ -158,9 +165,20 @@ impl Outline {
     fn read(library: &Library, subject: &Ty, refused: &BTreeSet<String>) -> Outline {
         let (sources, paths) = (&library.sources, library.sources.paths(library.vantage));
         let methods = &operation::methods(sources, subject, library.vantage, &paths);
+        let chance = &Chance::new(sources, subject);
         let (outline, pending, blind_spots) = Default::default();
-        let mut reader =
-            Reader { library, sources, paths, subject, methods, refused, outline, pending, blind_spots };
+        let mut reader = Reader {
+            library,
+            sources,
+            paths,
+            subject,
+            methods,
+            chance,
+            refused,
+            outline,
+            pending,
+            blind_spots,
+        };
         reader.read_all();
         reader.outline
     }

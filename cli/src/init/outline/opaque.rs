@@ -49,10 +49,8 @@ impl Reader<'_> {
     fn constructors(&self, ty: &Ty) -> Vec<Method> {
         let makes =
             |it: &Method| self.sources.is_same(&it.output, ty) && it.params.iter().all(|it| it.0 != "self");
-        let mut all = self
-            .public_methods(ty)
-            .filter(|it| makes(it) && !has_part(&it.name, &["unchecked"]))
-            .collect_vec();
+        let mut all =
+            self.public_methods(ty).filter(|it| makes(it) && !has_part(&it.name, "unchecked")).collect_vec();
         if matches!(ty, Ty::Named(named) if self.sources.derives(named, "Default")) {
             all.push(Method { name: "default".to_owned(), ..Method::default() });
         }

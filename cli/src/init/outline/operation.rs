@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::chance::Chance;
 use super::integers::Place;
 use super::{Crossing, Operation, Reader, promises};
 use crate::init::candidate::Candidate;
@@ -91,12 +90,12 @@ impl Reader<'_> {
             PLACEHOLDERS.iter().filter(|it| mentions(&written, it)).map(|it| it.to_string()).collect();
         self.outline.name = self.free_name(named.name());
 
-        let chance = Chance::new(self.sources, self.subject);
+        let chance = self.chance;
         let unsteady =
             self.methods.iter().filter(|method| self.changes(method) || self.is_constructor(method));
         let unsteady = unsteady.filter_map(|method| Some((&method.name, chance.in_state(method)?))).next();
         for method in self.methods {
-            match self.operation(method, &chance) {
+            match self.operation(method) {
                 Ok(mut operation) => {
                     let inherited = unsteady.map(|(name, cause)| format!("`{name}` {cause}"));
                     let is_compared =
@@ -153,11 +152,12 @@ impl Reader<'_> {
                 && self.sources.parts(self.subject).iter().any(|(_, named)| is_cell(named))
     }
 
-    fn operation(&mut self, method: &Method, chance: &Chance) -> Result<Operation, String> {
+    fn operation(&mut self, method: &Method) -> Result<Operation, String> {
+        let chance = self.chance;
         let flaws = [
             (method.is_unsafe, "it is unsafe"),
             (method.is_async, "it is async"),
-            (has_part(&method.name, &["unchecked"]), "it does not check its arguments"),
+            (has_part(&method.name, "unchecked"), "it does not check its arguments"),
             (chance.blocks(method), "it can block"),
         ];
         if let Some((_, flaw)) = flaws.iter().find(|it| it.0) {
@@ -190,7 +190,7 @@ impl Reader<'_> {
         self.blind_spots = Default::default();
         let result = match method.output.foreign() {
             Some(("Result", _)) if must_hold => Crossing::new("Bool", "", "$.is_ok()"),
-            _ => self.result(method, chance.in_order(method)),
+            _ => self.result(method, self.lists_in_any_order(method)),
         };
         if self.is_constructor(method) && !mentions(&result.sort, "Self") {
             return Err("it takes no object and makes none".to_owned());
@@ -212,6 +212,13 @@ impl Reader<'_> {
             ignored: blind_spots.ignored,
             must_hold: must_hold && result.sort == "Bool",
         })
+    }
+
+    /// Docs often say only of `iter` what holds for all its kin.
+    fn lists_in_any_order(&self, method: &Method) -> bool {
+        let is_kin = has_part(&method.name, "iter keys values drain") && !has_part(&method.name, "sorted");
+        let mut meant = self.methods.iter().filter(|it| is_kin && it.name == "iter").chain([method]);
+        meant.any(|it| self.chance.in_order(it))
     }
 
     pub(super) fn candidate(&self, name: String, params: Vec<(String, String)>, body: String) -> Candidate {

@@ -81,7 +81,7 @@ pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Optio
     // "Like `insert`, but…" takes over what `insert` promises, unless it is the form that gives an error.
     let borrowed = || {
         let is_checked = method.output.foreign().is_some_and(|it| it.0 == "Result")
-            || has_part(&method.name, &["try", "checked"]);
+            || has_part(&method.name, "try checked");
         let cited = method
             .docs
             .split("```")
@@ -93,8 +93,7 @@ pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Optio
     };
     let by_custom = || {
         let indexes = method.via.as_ref().is_some_and(|via| via.name() == "Index");
-        let should =
-            method.docs.contains("should_panic") || has_part(&method.name, &["unwrap", "expect", "panic"]);
+        let should = method.docs.contains("should_panic") || has_part(&method.name, "unwrap expect panic");
         (indexes || should).then(|| "Methods of its kind may panic.".to_owned())
     };
     own(method).or_else(of_type).or_else(borrowed).or_else(by_custom).or_else(|| precondition(method))

@@ -34,7 +34,7 @@ impl Method {
 }
 
 fn is_about_invariants(name: &str) -> bool {
-    has_part(name, &["invariant", "invariants", "consistent", "consistency", "sanity", "integrity"])
+    has_part(name, "invariant invariants consistent consistency sanity integrity")
 }
 
 /// An `impl` block that applies to a type, and the scope in it.
