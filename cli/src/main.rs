@@ -38,6 +38,7 @@ enum Command {
     Corpus(corpus::Corpus),
     Add(commands::add::Add),
     Eval(eval::Eval),
+    Check(check::Check),
     Specs(specs::Specs),
 }
 
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
         Command::Corpus(command) => command.execute(),
         Command::Add(command) => command.execute(),
         Command::Eval(command) => command.execute(),
+        Command::Check(command) => command.execute(),
         Command::Specs(command) => command.execute(),
     };
     result.unwrap_or_else(|error| {

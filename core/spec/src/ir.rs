@@ -28,7 +28,7 @@ pub const MAX_OPTIONS: usize = 64;
 pub const MAX_INTEGERS: usize = 1024;
 
 /// A spec with everything that it imports.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Spec {
     /// A shipped name, or the stem of the file's name.
     pub name: String,
@@ -86,10 +86,12 @@ pub struct Goal {
 }
 
 /// A sort, with the functions that belong to it.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Sort {
     /// Its name.
     pub name: String,
+    /// Where it is declared.
+    pub span: Span,
     /// The names of its parameters.
     pub params: Vec<String>,
     /// Whether its values can be compared with an implementation's as they are.
@@ -101,7 +103,7 @@ pub struct Sort {
 }
 
 /// An option: a run-time constant on which correct implementations differ.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Setting {
     /// Its name.
     pub name: String,
@@ -236,7 +238,7 @@ pub enum Listing {
 }
 
 /// An operation, a helper or a constructor.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Function {
     /// Its name, after any renaming.
     pub name: String,
@@ -291,7 +293,7 @@ impl Function {
 }
 
 /// `f(patterns) = right if conditions`.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Rule<R> {
     /// Unique within the spec.
     pub id: usize,

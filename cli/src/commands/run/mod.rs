@@ -68,6 +68,7 @@ impl Run {
     pub fn execute(self) -> Result<ExitCode> {
         let library = self.adapter.library()?;
         let target = self.adapter.load_library(&library)?;
+        super::check::before_run(&target)?;
         let coverage = Coverage::of(&library)?;
         if coverage.is_none() && !crate::adapter::is_instrumented(&library)? {
             tell(

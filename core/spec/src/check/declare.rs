@@ -27,6 +27,7 @@ pub(super) fn declare<'a>(spec: &mut Spec, files: &'a [File]) -> Parsed<Vec<Laye
         let params = params.iter().map(|param| param.text.clone()).collect();
         spec.sorts.push(Sort {
             name: name.text.clone(),
+            span: name.span,
             params,
             observable: *observable,
             constructors: Vec::new(),

@@ -87,7 +87,8 @@ fn define(spec: &mut Spec, mut files: Vec<Tokens>) -> Parsed<()> {
             if sorts.insert(name.text, spec.main).is_some() {
                 return Err(name.span.problem(format!("the sort `{}` is declared twice", name.text)));
             }
-            spec.sorts.push(Sort { name: name.text.to_owned(), observable: true, ..Sort::default() });
+            let span = name.span;
+            spec.sorts.push(Sort { name: name.text.to_owned(), span, observable: true, ..Sort::default() });
         }
     }
     let mut functions = Names::new();
