@@ -6,7 +6,7 @@ use adtfuzz_spec::rewrite::{Rewriter, Value};
 
 use crate::proof::{Open, Path, Prover, Sketch, show};
 use crate::report::{Findings, Kind, Problem};
-use crate::rules::{betters, in_force, rivals};
+use crate::rules::{betters, in_force, is_synthetic, rivals};
 use crate::totality::Totality;
 use crate::witness::{MAX_SHOWN, Search, share, weight};
 
@@ -16,7 +16,7 @@ type Pair<'a> = [&'a Rule<Term>; 2];
 pub fn check(totality: &Totality, dead: &[usize], search: &mut Search) -> Findings {
     let (spec, mut findings) = (totality.scope.spec, Findings::default());
     let mut doubtful = Vec::new();
-    for id in totality.scope.functions() {
+    for id in totality.scope.functions().filter(|&id| !is_synthetic(&spec.functions[id])) {
         for later in in_force(spec, id) {
             let pairs = rivals(spec, id, later).map(|earlier| [earlier, later]);
             // A few tries are enough to find what is wrong with one rule.

@@ -95,7 +95,9 @@ impl<'a> Scope<'a> {
 
     fn direct_callees(&self, id: FnId) -> Vec<FnId> {
         let rules = in_force(self.spec, id).iter().flat_map(terms);
-        calls(self.spec, rules.chain(guard_terms(&self.spec.functions[id])))
+        let mut callees = calls(self.spec, rules.chain(guard_terms(&self.spec.functions[id])));
+        callees.extend(self.spec.may_panic(id));
+        callees
     }
 
     fn add_roots(&mut self, roots: impl IntoIterator<Item = FnId>) {

@@ -79,6 +79,9 @@ fn signatures_alone_are_complete() {
         fn add(&mut self, price: 1..=9) -> Nat;
         fn len(&self) -> Nat;
         fn is_empty(&self) -> Bool;
+        b.add(price) may panic if is_high(price);
+        hidden fn is_high(price: Int) -> Bool;
+        is_high(n) = n > 5 if n >= 1;
         fn has(&self, id: Nat) -> Bool;
         b.is_empty() = true if b.len() == 0;
         b.has(_) = false if b.len() == 0;
@@ -128,9 +131,9 @@ fn each_of_zhus_conditions_can_be_broken() {
 }
 
 #[test]
-#[ignore = "needs the REC suite, whose folder of specs is $REC_SPECS"]
+#[ignore = "needs the REC suite in ../shared/rec"]
 fn of_the_rec_benchmarks_just_the_known_ones_are_not_confluent() {
-    let folder = std::path::PathBuf::from(std::env::var_os("REC_SPECS").expect("REC_SPECS is set"));
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/rec/specs");
     let table = std::fs::read_to_string(folder.join("../expected.tsv")).unwrap();
     let names = table.lines().skip(1).filter_map(|row| row.split('\t').next()).sorted().collect_vec();
     let is_refuted = |name: &&str| {
