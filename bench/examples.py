@@ -40,6 +40,7 @@ version = "=0.9.0"
 """
 CORRECT = "none"
 CAP = 20
+ENDLESS = 10**9
 
 Example = dict[str, Any]
 
@@ -105,13 +106,15 @@ def our_seconds(built: Built, seed: int) -> float:
     return min((float(finding["cpu_seconds"]) for finding in findings), default=CAP)
 
 
-def peer_seconds(built: Built, seed: int, cases: int = 10**9) -> float | None:
+def peer_seconds(built: Built, seed: int, cases: int = ENDLESS) -> float | None:
     """Up to its first failure, which it does not shrink."""
     settings = {"RNG_SEED": seed, "CASES": cases, "MAX_SHRINK_ITERS": 0, "DISABLE_FAILURE_PERSISTENCE": 1}
     environment = {f"PROPTEST_{name}": str(value) for name, value in settings.items()} | {"RUST_BACKTRACE": "0"}
     limited = f'ulimit -t {CAP}; exec "$0" state_machine --nocapture >/dev/null'
     log, seconds = timed(["sh", "-c", limited, str(built.peer)], environment)
-    return seconds if "Test failed" in log else None
+    if "panicked at" not in log and cases == ENDLESS and seconds < CAP - 1:
+        raise RuntimeError(f"{built.peer} stopped without a failure:\n{log}")
+    return seconds if "panicked at" in log else None
 
 
 def measure(folder: Path, example: Example, seeds: int) -> str:
