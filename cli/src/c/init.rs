@@ -3,13 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use adtfuzz_engine::target::c::declare;
-use adtfuzz_spec::Spec;
+use adtfuzz_c::{ADAPTERS, HEADER, Language, SETTINGS, pkg_config};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::project::{ADAPTERS, HEADER, Language, SETTINGS, pkg_config};
-use super::{stubs, table};
 use crate::init::folder::Folder;
 use crate::init::manifest::relative;
 use crate::progress::say;
@@ -18,8 +15,8 @@ use crate::progress::say;
 #[command(next_help_heading = "C and C++")]
 pub struct InitArgs {
     /// Write stubs in this language. `--dep` is then a source file, a folder of them, a library's file or a pkg-config name
-    #[arg(long)]
-    pub lang: Option<Language>,
+    #[arg(long, value_parser = ["c", "c++", "cpp"])]
+    pub lang: Option<String>,
     /// Headers that declare the type: files, or names such as `glib.h`
     #[arg(long, value_name = "HEADER,…", value_delimiter = ',', requires = "lang")]
     include: Vec<String>,
@@ -52,7 +49,7 @@ impl InitArgs {
             "`{}` is not a type",
             subject.escape_debug()
         );
-        let (spec, cpp) = (adtfuzz_spec::load(spec_name)?, self.lang == Some(Language::Cpp));
+        let (spec, cpp) = (adtfuzz_spec::load(spec_name)?, self.lang.as_deref() != Some("c"));
         let outer = subject.split('<').next().unwrap_or_default().trim_end_matches([' ', '*']);
         let name = outer.rsplit([' ', ':']).next().unwrap_or_default();
         let dir = dir.map_or_else(|| PathBuf::from(format!("fuzz-{}", name.to_lowercase())), Path::to_owned);
@@ -82,9 +79,9 @@ impl InitArgs {
         } else {
             spec_name.to_owned()
         };
-        folder.write(file, &source(&spec, subject, cpp, &needs.headers))?;
+        folder.write(file, &adtfuzz_c::adapter(&spec, subject, cpp, &needs.headers))?;
         folder.write(SETTINGS, &needs.settings(&spec_name))?;
-        folder.replace(HEADER, stubs::header(&spec).as_bytes())?;
+        folder.replace(HEADER, adtfuzz_c::header(&spec).as_bytes())?;
         if !folder.has(".gitignore") {
             folder.write(".gitignore", &format!("/target/\n/{HEADER}\n"))?;
         }
@@ -171,47 +168,4 @@ impl Needs {
             list(&self.libraries)
         )
     }
-}
-
-fn source(spec: &Spec, subject: &str, cpp: bool, headers: &[String]) -> String {
-    let alias = |name: &str, ty: &str| {
-        if cpp { format!("using {name} = {ty};\n") } else { format!("typedef {};\n", declare(ty, name)) }
-    };
-    let operations = spec.operations().into_iter().map(|id| &spec.functions[id]).collect_vec();
-    let mut text = stubs::comment([format!("`{subject}` against `{}`.", spec.name), String::new()]);
-    text += include_str!("source/guide.txt");
-    text += &format!("\n#include \"{HEADER}\"\n\n");
-    text.extend(headers.iter().unique().map(|header| format!("#include {header}\n")));
-    text += if headers.is_empty() { "// Include the type's header here.\n\n" } else { "\n" };
-    if !spec.subject().params.is_empty() {
-        text += &format!(
-            "// An element is an integer, a `void *` that points to nothing, or a `{}`.\n",
-            if cpp { "std::string" } else { "const char *" }
-        );
-    }
-    text.extend(spec.subject().params.iter().map(|name| alias(name, "int")));
-    // A C type that is known by a pointer is what that points to, since stubs take `Subject *`.
-    text += &alias(
-        "Subject",
-        if cpp { subject } else { subject.strip_suffix('*').unwrap_or(subject).trim_end() },
-    );
-
-    let fixtures = operations.iter().filter_map(|operation| operation.sets).collect_vec();
-    let options = spec.options.iter().enumerate().filter(|(index, _)| !fixtures.contains(index));
-    let option = |(_, option): (usize, _)| {
-        format!(
-            "// #define {} {}\n",
-            table::option_macro(option),
-            if option.default.is_some() { "1000" } else { "true" }
-        )
-    };
-    let options = options.map(option).join("");
-    if !options.is_empty() {
-        text +=
-            &format!("\n// The spec's options. Each one that you set makes the check stricter.\n{options}");
-    }
-    text += if cpp { "" } else { "\n// Frees an object.\nvoid adt_drop(Subject *a);\n" };
-    text += "\n";
-    text += &operations.iter().map(|operation| stubs::stub(spec, operation, cpp)).join("");
-    text
 }

@@ -84,6 +84,6 @@ fn compile(flags: &[&str], input: &Path, output: &Path) -> Result<()> {
 
 fn open(path: &Path) -> Result<&'static Library> {
     // SAFETY: the file is named after the source that we generated for it, in a folder that only
-    // this user can write to.
-    Ok(Box::leak(Box::new(unsafe { Library::new(path) }?)))
+    // this user can write to. Only words cross its interface.
+    Ok(Box::leak(Box::new(unsafe { crate::unwatched::open(path) }?)))
 }

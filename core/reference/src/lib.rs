@@ -7,6 +7,7 @@ mod generate;
 pub mod linked;
 #[doc(hidden)]
 pub mod runtime;
+mod unwatched;
 
 pub use cache::{cache_folder, load};
 pub use eval::{Budget, Evaluator};

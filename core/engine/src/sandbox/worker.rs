@@ -167,6 +167,10 @@ fn last_words(log: &str) -> Option<String> {
     match summary {
         _ if log.contains("has overflowed its stack") => Some("it overflows its stack".to_owned()),
         Some(summary) => Some(summary.split_whitespace().take(2).join(" ")),
+        None if log.contains(": Assertion `") => {
+            let line = log.lines().find(|line| line.contains(": Assertion `"))?;
+            Some(format!("an assertion fails at {}", line.split(": ").nth(1)?.rsplit('/').next()?))
+        }
         None => log.contains("memory allocation of ").then(|| "an allocation fails".to_owned()),
     }
 }

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod checks;
+mod conditions;
 
 use adtfuzz_spec::ir::Mode;
 use itertools::Itertools;

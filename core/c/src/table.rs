@@ -12,18 +12,13 @@ use itertools::Itertools;
 
 use super::glue::Glue;
 use super::project::Project;
-use super::scan::{Function, OPTION_PREFIX, PREFIX, Scanned};
+use super::scan::{Function, PREFIX, Scanned};
 use super::{layout, pieces, stubs};
 
 const DROP: &str = "adt_drop";
 const BEGIN: &str = "adt_begin_case";
 /// Every table has this text, and no other library does.
 pub const MARK: &str = "adtfuzz C table";
-
-/// The macro that sets an option.
-pub fn option_macro(option: &ir::Setting) -> String {
-    format!("{OPTION_PREFIX}{}", option.name.to_uppercase())
-}
 
 /// `command` builds a test.
 pub fn source(project: &Project, scanned: &Scanned, command: [String; 2]) -> Result<String> {
@@ -178,7 +173,7 @@ fn objects(project: &Project, bound: &[Bound], dropper: Option<&Function>) -> Re
 }
 
 fn options(spec: &Spec, scanned: &Scanned) -> Result<String> {
-    let known = spec.options.iter().map(option_macro).collect_vec();
+    let known = spec.options.iter().map(stubs::option_macro).collect_vec();
     let setting = |(name, place): &(String, _)| match known.iter().position(|known| known == name) {
         Some(index) => Ok(format!("{{adtf_text(\"{}\"), (uint64_t)({name})}}, ", spec.options[index].name)),
         None => {

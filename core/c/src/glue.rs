@@ -6,7 +6,7 @@ use adtfuzz_spec::Spec;
 use adtfuzz_spec::ir::{Function, Mode};
 use itertools::Itertools;
 
-use super::layout::iterates;
+use super::kind::iterates;
 
 pub struct Glue<'a> {
     pub spec: &'a Spec,

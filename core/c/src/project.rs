@@ -9,19 +9,22 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use serde::Deserialize;
 
+/// Names the spec and the code under test.
 pub const SETTINGS: &str = "adapter.toml";
+/// The header that is written for an adapter.
 pub const HEADER: &str = "adtfuzz.h";
 /// The adapter's source, in C and in C++.
 pub const ADAPTERS: [&str; 2] = ["adapter.c", "adapter.cpp"];
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+/// C or C++.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     C,
-    #[value(name = "c++", alias = "cpp")]
     Cpp,
 }
 
 impl Language {
+    /// That of a source file, by its extension.
     pub fn of(source: &Path) -> Option<Language> {
         match source.extension()?.to_str()? {
             "c" => Some(Language::C),
@@ -55,7 +58,7 @@ pub struct Settings {
     pub sanitize: Option<bool>,
 }
 
-/// All paths are absolute.
+/// An adapter's folder. All paths are absolute.
 pub struct Project {
     pub folder: PathBuf,
     pub adapter: PathBuf,
@@ -68,11 +71,13 @@ pub struct Project {
 }
 
 impl Project {
+    /// Whether `folder` is meant for a C or C++ adapter.
     pub fn is_in(folder: &Path) -> bool {
         !folder.join("Cargo.toml").exists()
             && ADAPTERS.iter().chain(&[SETTINGS]).any(|file| folder.join(file).is_file())
     }
 
+    /// Reads the settings and the spec, and finds all that they name.
     pub fn open(folder: &Path) -> Result<Project> {
         let file = folder.join(SETTINGS);
         let adapter = ADAPTERS.into_iter().filter(|file| folder.join(file).is_file()).exactly_one().ok();
@@ -126,6 +131,7 @@ impl Project {
         self.language() == Language::Cpp
     }
 
+    /// That of the adapter.
     pub fn language(&self) -> Language {
         Language::of(&self.adapter).expect("it is one of `ADAPTERS`")
     }
@@ -153,6 +159,7 @@ impl Project {
     }
 }
 
+/// The flags that pkg-config gives for `--cflags` or `--libs`.
 pub fn pkg_config(what: &str, packages: &[String]) -> Result<Vec<String>> {
     if packages.is_empty() {
         return Ok(Vec::new());

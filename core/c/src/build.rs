@@ -15,11 +15,12 @@ use super::{scan, stubs, table};
 const COMMON_FLAGS: [&str; 5] =
     ["-g", "-O2", "-fno-omit-frame-pointer", "-fPIC", "-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"];
 
+/// One way to build a project. No other process builds it that way while this lives.
 pub struct Build<'a> {
-    pub project: &'a Project,
-    pub compiler: &'a Compiler,
+    project: &'a Project,
+    compiler: &'a Compiler,
     /// Holds all that is built.
-    pub folder: PathBuf,
+    folder: PathBuf,
     /// Flags for coverage and sanitizers.
     instrumentation: Vec<String>,
     /// Keeps other builds out of the folder.
@@ -31,8 +32,18 @@ fn text(path: &Path) -> String {
 }
 
 impl<'a> Build<'a> {
+    /// A build with coverage, and with sanitizers if `compiler` was chosen for them.
+    pub fn for_runs(project: &'a Project, compiler: &'a Compiler) -> Result<Self> {
+        Build::new(
+            project,
+            compiler,
+            "run",
+            compiler.sanitizer_flags().into_iter().chain([compiler.coverage_flag()]).collect(),
+        )
+    }
+
     /// A build in the project's `target/name`.
-    pub fn new(
+    fn new(
         project: &'a Project,
         compiler: &'a Compiler,
         name: &str,
@@ -46,7 +57,7 @@ impl<'a> Build<'a> {
         Ok(Build { project, compiler, folder, instrumentation, _lock: lock })
     }
 
-    pub fn make(&self, jobs: &[Job]) -> Result<()> {
+    fn make(&self, jobs: &[Job]) -> Result<()> {
         Make { folder: &self.project.folder, compiler: &self.compiler.version }.run(jobs)
     }
 
@@ -90,7 +101,7 @@ impl<'a> Build<'a> {
     }
 
     /// Compiles the table, the code under test, and a source of ours with this name and text.
-    pub fn objects(&self, own: Option<(&str, &str)>) -> Result<Vec<PathBuf>> {
+    fn objects(&self, own: Option<(&str, &str)>) -> Result<Vec<PathBuf>> {
         let (table, language) = (self.table()?, self.project.language());
         let mut jobs = vec![self.compile(&table, language, true)];
         // A strict `-std` would hide POSIX from the table.
@@ -106,6 +117,7 @@ impl<'a> Build<'a> {
         Ok(jobs.into_iter().map(|job| job.output).collect())
     }
 
+    /// Builds the library that `adtfuzz run` loads, unless it is up to date, and gives its path.
     pub fn shared_library(&self) -> Result<PathBuf> {
         let is_gcc = !self.compiler.is_clang();
         let objects = self.objects(is_gcc.then_some(("coverage.c", include_str!("source/coverage.c"))))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::SystemTime;
 
-use adtfuzz_engine::report::write_whole;
+use adtfuzz_engine::corpus::write_whole;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 

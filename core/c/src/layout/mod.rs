@@ -2,62 +2,22 @@
 //! values as it has parts. The function takes the arguments' parts, may return the result's first,
 //! and writes the others through pointers.
 
+mod whole;
+
 use std::collections::VecDeque;
 
 use adtfuzz_engine::target::c::*;
 use adtfuzz_spec::Spec;
-use adtfuzz_spec::ir::{self, IntKind, Listing, Mode, SEQ, Type};
+use adtfuzz_spec::ir::{self, Listing, Mode, Type};
 use itertools::Itertools;
 
 use super::declarator::{CType, Declared};
+use super::kind::{Kind, iterates, kind};
 use super::scan::Function;
 
 type Fitted<T> = Result<T, String>;
 
-/// A spec's type, as far as C cares.
-pub enum Kind<'t> {
-    Scalar(Meaning),
-    Tuple(&'t [Type]),
-    Text,
-    List(&'t Type),
-    Range(&'t Type),
-    Pred(&'t Type),
-    /// A sort, and each variant's fields.
-    Choice(&'t ir::Sort, Option<Tag>, Vec<Vec<Type>>),
-}
-
-pub fn kind<'t>(spec: &'t Spec, ty: &'t Type) -> Kind<'t> {
-    let (sort, arguments) = match ty {
-        Type::Bool => return Kind::Scalar(Meaning::Truth),
-        Type::Int(IntKind::Char) => return Kind::Scalar(Meaning::Char),
-        Type::Int(_) => return Kind::Scalar(Meaning::Integer),
-        Type::Param(index) => return Kind::Scalar(Meaning::Element(*index)),
-        Type::Tuple(_) | Type::Unknown(_) => return Kind::Tuple(ty.arguments()),
-        Type::Sort(SEQ, item) if item[0] == Type::Int(IntKind::Char) => return Kind::Text,
-        Type::Sort(SEQ, item) => return Kind::List(&item[0]),
-        Type::Sort(sort, arguments) => (&spec.sorts[*sort], arguments),
-    };
-    let tag = match sort.name.as_str() {
-        "Range" => return Kind::Range(&arguments[0]),
-        "Pred" => return Kind::Pred(&arguments[0]),
-        "Option" => Some(Tag::Truth(1)),
-        "Result" => Some(Tag::Truth(0)),
-        "Ordering" => Some(Tag::Sign),
-        _ => (sort.constructors.len() > 1).then_some(Tag::Position),
-    };
-    let fields =
-        |&id: &usize| spec.functions[id].params.iter().map(|field| field.ty.instantiate(arguments)).collect();
-    Kind::Choice(sort, tag, sort.constructors.iter().map(fields).collect())
-}
-
-/// Whether Rust would give the result as an iterator. Saved cases then have a script for it.
-pub fn iterates(spec: &Spec, operation: &ir::Function) -> bool {
-    let declaration = spec.sources[operation.span.file].text[operation.span.end..].split(';').next();
-    let result = declaration.and_then(|text| text.rsplit_once("->")).unwrap_or_default().1;
-    !operation.judged && (operation.listing != Listing::Ordered || result.trim_start().starts_with("Iter"))
-}
-
-/// How `function` takes an object that the operation takes in `mode`.
+/// How a parameter of type `ty` takes an object that the operation takes in `mode`.
 pub fn passing(ty: &CType, mode: Mode, cpp: bool) -> Passing {
     match (ty.count("*"), ty.count("&")) {
         (0, 1) => Passing::Reference,
@@ -288,103 +248,14 @@ impl Fitter<'_> {
         self.lists += 1;
         Part::List { number: self.lists - 1, item, feed }
     }
-
-    /// Fits a result that is returned whole. It has `items` if it is an iterator.
-    fn whole(&mut self, ty: &Type, items: Option<&Type>, function: &Function, cpp: bool) -> Fitted<Part> {
-        let own = &function.returns;
-        let typed =
-            if cpp { format!("decltype(adtf_result_of({}))", function.name) } else { own.to_string() };
-        let value = Expression { real: RESULT.to_owned(), typed: format!("ADTF_SOME({typed})") };
-        let is_deduced = own.mentions("auto") || own.mentions("decltype");
-        let is_template = cpp && (is_deduced || own.mentions("<") || own.is_string() || own.count("&") > 0);
-        let is_element = own.count("*") == 0 && !is_template
-            || own.is_bytes() && own.mentions("char")
-            || own.pointee().is_some_and(|ty| ty.is("void"));
-        let is_flag = own.is("bool");
-        match (kind(self.spec, ty), ty.arguments()) {
-            // An element that is a pointer is never NULL, so NULL can be `None`.
-            (Kind::Choice(sort, Some(tag @ Tag::Truth(1)), _), [Type::Param(index)])
-                if is_element && !is_flag =>
-            {
-                let leaf = self.leaf(Holding::Itself)?.0;
-                let variants = vec![Vec::new(), vec![Part::Scalar(leaf.clone(), Meaning::Element(*index))]];
-                Ok(Part::Choice { sort: sort.name.clone(), tag: Some((leaf, tag)), variants })
-            }
-            (Kind::Choice(_, Some(Tag::Truth(1)), _), [some])
-                if own.count("*") > 0 && matches!(kind(self.spec, some), Kind::Scalar(_)) =>
-            {
-                self.returned = None;
-                self.member(ty, value)
-            }
-            (Kind::Tuple([]), _) => Err("the operation has none".to_owned()),
-            _ if is_template || cpp && (items.is_some() || matches!(ty, Type::Sort(SEQ, _))) => {
-                self.returned = None;
-                match items {
-                    Some(item) => self.range(item, value),
-                    None => self.member(ty, value),
-                }
-            }
-            _ => self
-                .part(ty, Holding::ThroughPointer)
-                .map_err(|cause| format!("{cause}; to leave the result out, return `void`")),
-        }
-    }
-
-    /// Takes a returned value apart with `*`, `std::get` and `for`.
-    fn member(&mut self, ty: &Type, value: Expression) -> Fitted<Part> {
-        let field = |index: usize| value.map(|tuple| format!("std::get<{index}>({tuple})"));
-        let leaf = Leaf { name: value.real.clone(), ty: format!("ADTF_TYPE({})", value.typed) };
-        let is_listed = value.real.contains(ITEM);
-        Ok(match kind(self.spec, ty) {
-            Kind::Scalar(meaning) => Part::Scalar(leaf, meaning),
-            Kind::Text => string_part(leaf),
-            Kind::Tuple(fields) => Part::Tuple(
-                fields.iter().enumerate().map(|(index, ty)| self.member(ty, field(index))).try_collect()?,
-            ),
-            Kind::List(item) if !is_listed => self.range(item, value)?,
-            Kind::Range(end) => Part::Range {
-                inclusive: false,
-                ends: [self.member(end, field(0))?, self.member(end, field(1))?].into(),
-            },
-            Kind::Choice(sort, Some(tag), variants)
-                if matches!(tag, Tag::Truth(_)) || variants.iter().all(Vec::is_empty) =>
-            {
-                let mut variant = |(position, fields): (usize, &Vec<Type>)| {
-                    let is_true = tag == Tag::Truth(position);
-                    let inner = || {
-                        value.map(
-                            |whole| if is_true { format!("(*{whole})") } else { format!("{whole}.error()") },
-                        )
-                    };
-                    fields.iter().map(|ty| self.member(ty, inner())).collect::<Fitted<Vec<_>>>()
-                };
-                let variants = variants.iter().enumerate().map(&mut variant).try_collect()?;
-                Part::Choice { sort: sort.name.clone(), tag: Some((leaf, tag)), variants }
-            }
-            _ => return Err("its parts must be written through pointers".to_owned()),
-        })
-    }
-
-    fn range(&mut self, item: &Type, range: Expression) -> Fitted<Part> {
-        let each = Expression { real: ITEM.to_owned(), typed: format!("(*std::begin({}))", range.typed) };
-        let item = self.member(item, each)?.into();
-        Ok(self.list(item, Feed::Range(range.real)))
-    }
 }
 
-/// An expression, and one of the same type that needs no variable in scope.
-struct Expression {
-    real: String,
-    typed: String,
-}
-
-impl Expression {
-    fn map(&self, change: impl Fn(&str) -> String) -> Expression {
-        Expression { real: change(&self.real), typed: change(&self.typed) }
-    }
+/// An expression as it can stand before a `.`.
+fn operand(expression: &str) -> String {
+    if expression.starts_with('*') { format!("({expression})") } else { expression.to_owned() }
 }
 
 fn string_part(string: Leaf) -> Part {
-    let member = |name: &str| Leaf { name: format!("{}.{name}()", string.name), ty: String::new() };
+    let member = |name: &str| Leaf { name: format!("{}.{name}()", operand(&string.name)), ty: String::new() };
     Part::Text { bytes: member("data"), len: member("size"), string: Some(string.clone()) }
 }

@@ -3,11 +3,12 @@
 use adtfuzz_engine::target::c::{Meaning, Tag, declare};
 use adtfuzz_spec::Spec;
 use adtfuzz_spec::diagnostic::Span;
-use adtfuzz_spec::ir::{Function, Guard, IntKind, Listing, Mode, Type};
+use adtfuzz_spec::ir::{Function, Guard, IntKind, Listing, Mode, Setting, Type};
 use itertools::Itertools;
 
-use super::layout::{Kind, iterates, kind};
-use super::scan::{CHECKED, PREFIX};
+use super::kind::{Kind, iterates, kind};
+use super::project::HEADER;
+use super::scan::{CHECKED, OPTION_PREFIX, PREFIX};
 
 /// Defined while the adapter is scanned, so that its marks are still there.
 pub const SCANNING: &str = "ADTF_SCANNING";
@@ -64,22 +65,72 @@ fn shout(name: &str) -> String {
     name.chars().enumerate().map(letter).collect()
 }
 
+/// The macro that sets an option.
+pub fn option_macro(option: &Setting) -> String {
+    format!("{OPTION_PREFIX}{}", option.name.to_uppercase())
+}
+
+/// The source that `init` writes: types, options and a stub for each operation. `headers` are as
+/// they stand after `#include`.
+pub fn adapter(spec: &Spec, subject: &str, cpp: bool, headers: &[String]) -> String {
+    let alias = |name: &str, ty: &str| {
+        if cpp { format!("using {name} = {ty};\n") } else { format!("typedef {};\n", declare(ty, name)) }
+    };
+    let operations = spec.operations().into_iter().map(|id| &spec.functions[id]).collect_vec();
+    let mut text = comment([format!("`{subject}` against `{}`.", spec.name), String::new()]);
+    text += include_str!("source/guide.txt");
+    text += &format!("\n#include \"{HEADER}\"\n\n");
+    text.extend(headers.iter().unique().map(|header| format!("#include {header}\n")));
+    text += if headers.is_empty() { "// Include the type's header here.\n\n" } else { "\n" };
+    if !spec.subject().params.is_empty() {
+        text += &format!(
+            "// An element is an integer, a `void *` that points to nothing, or a `{}`.\n",
+            if cpp { "std::string" } else { "const char *" }
+        );
+    }
+    text.extend(spec.subject().params.iter().map(|name| alias(name, "int")));
+    // A C type that is known by a pointer is what that points to, since stubs take `Subject *`.
+    text += &alias(
+        "Subject",
+        if cpp { subject } else { subject.strip_suffix('*').unwrap_or(subject).trim_end() },
+    );
+
+    let fixtures = operations.iter().filter_map(|operation| operation.sets).collect_vec();
+    let options = spec.options.iter().enumerate().filter(|(index, _)| !fixtures.contains(index));
+    let option = |(_, option): (usize, _)| {
+        format!(
+            "// #define {} {}\n",
+            option_macro(option),
+            if option.default.is_some() { "1000" } else { "true" }
+        )
+    };
+    let options = options.map(option).join("");
+    if !options.is_empty() {
+        text +=
+            &format!("\n// The spec's options. Each one that you set makes the check stricter.\n{options}");
+    }
+    text += if cpp { "" } else { "\n// Frees an object.\nvoid adt_drop(Subject *a);\n" };
+    text += "\n";
+    text += &operations.iter().map(|operation| stub(spec, operation, cpp)).join("");
+    text
+}
+
 /// The spec's own words on what stands at `span`.
-pub fn documentation(spec: &Spec, span: Span) -> Vec<String> {
+fn documentation(spec: &Spec, span: Span) -> Vec<String> {
     let before = spec.sources[span.file].text[..span.start].rsplit('\n').skip(1);
     let lines = before.map_while(|line| line.trim().strip_prefix("///")).map(|line| line.trim().to_owned());
     lines.collect_vec().into_iter().rev().collect()
 }
 
 /// Each line as a comment. None can continue on the next.
-pub fn comment(lines: impl IntoIterator<Item = String>) -> String {
+fn comment(lines: impl IntoIterator<Item = String>) -> String {
     let line =
         |line: String| format!("// {}", line.replace(char::is_control, " ").trim_end_matches(['\\', ' ']));
     lines.into_iter().map(|text| format!("{}\n", line(text).trim_end())).collect()
 }
 
 /// An operation's prototype, under what the spec says of it.
-pub fn stub(spec: &Spec, operation: &Function, cpp: bool) -> String {
+fn stub(spec: &Spec, operation: &Function, cpp: bool) -> String {
     let panics = operation.guards.iter().filter(|guard| guard.right == Guard::Panics);
     let panics = panics.map(|guard| spec.text(spec.rule_spans[guard.id]));
     let stop = (operation.listing == Listing::Members).then(|| "Stop once `yield` returns false.".to_owned());
@@ -244,5 +295,31 @@ impl Writer<'_> {
             Kind::Choice(_, Some(Tag::Truth(1)), _) => format!("std::optional<{}>", inner()?),
             _ => return None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_stub_of_every_shipped_spec_fits_and_has_its_whole_result() {
+        for (name, cpp) in
+            adtfuzz_spec::library::list().into_iter().map(|entry| entry.0).cartesian_product([false, true])
+        {
+            let spec = adtfuzz_spec::load(name).unwrap();
+            for operation in spec.operations().into_iter().map(|id| &spec.functions[id]) {
+                let text = prototype(&spec, operation, cpp);
+                let call = crate::layout::fit(
+                    &spec,
+                    operation,
+                    &crate::scan(&format!("{text} {{}}")).functions[0],
+                    cpp,
+                );
+                let call = call.unwrap_or_else(|cause| panic!("{name}: {text}: {cause}"));
+                let has_data = operation.result != Type::UNIT && !spec.is_subject(&operation.result);
+                assert_eq!((call.result.is_some(), call.can_panic()), (has_data, false), "{name}: {text}");
+            }
+        }
     }
 }
