@@ -230,6 +230,23 @@ fn every_form_of_binding_passes_and_shows_its_faults() {
 }
 
 #[test]
+#[ignore = "takes ten seconds"]
+fn a_c_adapter_with_domain_values_is_either_side_of_a_pair() {
+    let shop = Workshop::new();
+    fs::create_dir(shop.path("right")).unwrap();
+    fs::copy(shop.path("timers/adapter.c"), shop.path("right/adapter.c")).unwrap();
+    fs::write(shop.path("right/adapter.toml"), "spec = '../timers/timers.adt'\nflags = ['-DRIGHT']").unwrap();
+    shop.passes("timers --against right");
+    for (fault, operation) in [("late", "is_due"), ("urgency", "due"), ("refusal", "from_bytes")] {
+        shop.finds("timers --against right", fault, "mismatch", &format!("disagree on {operation}"));
+    }
+    let rust = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("adapters/std-btreemap");
+    std::os::unix::fs::symlink(rust, shop.path("rust")).unwrap();
+    shop.finds("table --against rust", "gap", "mismatch", "struct table disagrees with map");
+    shop.finds("rust --against strings", "dangles", "crash", "std::map<K, V> crashes in remove");
+}
+
+#[test]
 #[ignore = "needs GCC"]
 fn gcc_serves_where_clang_is_absent() {
     let shop = Workshop { environment: vec![("CC", "gcc"), ("CXX", "g++")], ..Workshop::new() };

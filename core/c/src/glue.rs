@@ -24,6 +24,12 @@ impl Glue<'_> {
         self.call.result.is_some() && iterates(self.spec, self.operation)
     }
 
+    /// Whether an abort is a panic: the adapter says so, or the spec allows one.
+    pub fn catches(&self) -> bool {
+        let id = self.spec.subject().scope[&self.operation.name];
+        self.call.checked || self.spec.may_panic(id).is_some()
+    }
+
     pub fn parts(&self) -> Vec<&Part> {
         self.call.inputs.iter().chain(&self.call.result).flat_map(Part::all).collect()
     }
@@ -31,7 +37,7 @@ impl Glue<'_> {
     /// Definitions, the last of which is the table's entry. All claim the binding's own line, so
     /// that compilers and sanitizers point there.
     pub fn definitions(&self) -> String {
-        let Call { function, checked, .. } = self.call;
+        let (function, checked) = (&self.call.function, self.catches());
         let (mut items, mut body, mut inputs, mut after) =
             (self.assertions(), Vec::new(), Vec::new(), Vec::new());
         for (index, (part, param)) in self.call.inputs.iter().zip(&self.operation.params).enumerate() {
@@ -83,6 +89,9 @@ impl Glue<'_> {
             after.push("adtf_replace(ADTF_SLOT(adtf_frame->destination), adtf_made);".to_owned());
         } else {
             body.push(self.call.keep(&invocation));
+            after.extend((self.call.returns == Returns::Object).then(|| {
+                format!("if ({RESULT}) adtf_replace(ADTF_SLOT(adtf_frame->destination), {RESULT});")
+            }));
         }
         if self.call.returns == Returns::Status {
             body.push(format!(
@@ -126,6 +135,7 @@ impl Glue<'_> {
             assertions.push(match part {
                 Part::Scalar(Leaf { ty, .. }, Meaning::Element(_)) => assert(format!("ADTF_IS_ELEMENT({ty})"), "an element must be an integer, a pointer or a string"),
                 Part::Scalar(Leaf { ty, .. }, Meaning::Integer) => assert(format!("ADTF_IS_INTEGER({ty})"), "it must have an integer where the spec has one"),
+                Part::Scalar(Leaf { ty, .. }, Meaning::Handle(_)) => assert(format!("ADTF_IS_INTEGER({ty}) || ADTF_IS_POINTER({ty})"), "a handle must be an integer or a pointer"),
                 Part::Scalar(Leaf { ty, .. }, Meaning::Char) => assert(format!("ADTF_IS_INTEGER({ty}) && sizeof({ty}) >= 4"), "a character is a code point, and needs 32 bits"),
                 Part::Choice { tag: Some((tag, _)), variants, .. } if variants.iter().flatten().flat_map(Part::leaves).any(|leaf| leaf.name == tag.name) => {
                     assert(format!("ADTF_IS_POINTER({})", tag.ty), "this type has no NULL for None; return bool, and write the element through a pointer")
@@ -189,12 +199,13 @@ impl Glue<'_> {
     pub fn binding(&self) -> String {
         let param = |(param, part): (&adtfuzz_spec::ir::Param, &Part)| {
             let shape =
-                if let Part::Object(_) = part { format!("{}Self", param.mode.prefix()) } else { shape(part) };
+                if let Part::Object(_) = part { format!("{}Self", param.mode.prefix()) } else { shape(part, false) };
             format!("{}: {shape}", if param.name == "self" { "a" } else { &param.name })
         };
         let result = match &self.call.result {
-            Some(Part::List { item, .. }) if self.iterates() => format!("Iter<{}>", shape(item)),
-            Some(part) => shape(part),
+            Some(Part::List { item, .. }) if self.iterates() => format!("Iter<{}>", shape(item, true)),
+            Some(part) if self.call.returns == Returns::Object => shape(part, true).replacen("()", "Self", 1),
+            Some(part) => shape(part, true),
             None => if self.spec.is_subject(&self.operation.result) { "Self" } else { "()" }.to_owned(),
         };
         let params = self.operation.params.iter().zip(&self.call.inputs).map(param).join(", ");
@@ -209,18 +220,32 @@ impl Glue<'_> {
 }
 
 /// The part's type as the engine reads it, inside a string literal that is an argument of `adtf_join`.
-fn shape(part: &Part) -> String {
+fn shape<'p>(part: &'p Part, is_result: bool) -> String {
+    let shape = |part| shape(part, is_result);
     let inner = || part.children().into_iter().map(shape).join(", ");
     match part {
         Part::Scalar(_, Meaning::Truth) => "bool".to_owned(),
         Part::Scalar(_, Meaning::Char) => "char".to_owned(),
+        Part::Scalar(_, Meaning::Handle(_)) => if is_result { "Issued" } else { "Handle<_>" }.to_owned(),
         Part::Scalar(leaf, _) => format!("\", ADTF_NAME({}), \"", leaf.ty),
         Part::Tuple(_) => format!("({})", inner()),
         Part::Choice { sort, variants, .. } if sort == "Bound" => {
             format!("Bound<{}>", shape(&variants[0][0]))
         }
         Part::Choice { sort, tag: Some((_, Tag::Truth(_))), .. } => format!("{sort}<{}>", inner()),
-        Part::Choice { sort, .. } => sort.clone(),
+        Part::Choice { sort, tag: Some((_, Tag::Sign)), .. } => sort.clone(),
+        // Variants and fields are matched by their positions.
+        Part::Choice { sort, variants, .. } => {
+            let variant = |(at, fields): (usize, &'p Vec<Part>)| {
+                let fields = fields
+                    .iter()
+                    .enumerate()
+                    .map(|(at, field)| format!("_{at}<{}>", shape(field)))
+                    .join(", ");
+                if fields.is_empty() { format!("_{at}") } else { format!("_{at}<{fields}>") }
+            };
+            format!("Enum_{sort}<{}>", variants.iter().enumerate().map(variant).join(", "))
+        }
         Part::Range { inclusive, ends } => {
             format!("Range{}<{}>", if *inclusive { "Inclusive" } else { "" }, shape(&ends[0]))
         }
@@ -234,6 +259,9 @@ fn shape(part: &Part) -> String {
 fn word(scalar: &Part) -> String {
     match scalar {
         Part::Scalar(leaf, Meaning::Truth) => format!("!!{}", leaf.name),
+        Part::Scalar(leaf, Meaning::Handle(ty)) => {
+            format!("adtf_handle_number({ty}, (uint64_t){})", leaf.name)
+        }
         _ => format!("ADTF_WORD({})", scalar.leaves()[0].name),
     }
 }
@@ -258,6 +286,9 @@ fn read_argument(part: &Part, cpp: bool) -> String {
 fn read(part: &Part, index: &str) -> String {
     let all = |parts: &[Part]| parts.iter().map(|part| read(part, index)).join(" ");
     match part {
+        Part::Scalar(Leaf { name, ty }, Meaning::Handle(kind)) => {
+            format!("{name}{index} = ({ty})adtf_handle({kind}, *adtf_in++);")
+        }
         Part::Scalar(Leaf { name, ty }, _) => format!("{name}{index} = ADTF_VALUE(*adtf_in++, {ty});"),
         Part::Tuple(fields) => all(fields),
         Part::Choice { tag, variants, .. } => {

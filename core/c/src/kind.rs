@@ -20,6 +20,10 @@ pub fn kind<'t>(spec: &'t Spec, ty: &'t Type) -> Kind<'t> {
     let (sort, arguments) = match ty {
         Type::Bool => return Kind::Scalar(Meaning::Truth),
         Type::Int(IntKind::Char) => return Kind::Scalar(Meaning::Char),
+        &Type::Int(IntKind::Named(index)) if spec.integers[usize::from(index)].is_handle => {
+            let before = spec.integers[..usize::from(index)].iter().filter(|integer| integer.is_handle);
+            return Kind::Scalar(Meaning::Handle(before.count()));
+        }
         Type::Int(_) => return Kind::Scalar(Meaning::Integer),
         Type::Param(index) => return Kind::Scalar(Meaning::Element(*index)),
         Type::Tuple(_) | Type::Unknown(_) => return Kind::Tuple(ty.arguments()),
@@ -38,6 +42,11 @@ pub fn kind<'t>(spec: &'t Spec, ty: &'t Type) -> Kind<'t> {
     let fields =
         |&id: &usize| spec.functions[id].params.iter().map(|field| field.ty.instantiate(arguments)).collect();
     Kind::Choice(sort, tag, sort.constructors.iter().map(fields).collect())
+}
+
+/// Whether it gives an object, or may.
+pub fn makes(spec: &Spec, operation: &ir::Function) -> bool {
+    spec.is_subject(&operation.result) || spec.attempt(&operation.result).is_some()
 }
 
 /// Whether Rust would give the result as an iterator. Saved cases then have a script for it.

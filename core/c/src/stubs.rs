@@ -3,7 +3,7 @@
 use adtfuzz_engine::target::c::{Meaning, Tag, declare};
 use adtfuzz_spec::Spec;
 use adtfuzz_spec::diagnostic::Span;
-use adtfuzz_spec::ir::{Function, Guard, IntKind, Listing, Mode, Setting, Type};
+use adtfuzz_spec::ir::{Function, Guard, IntKind, Integer, Listing, Mode, Setting, Type};
 use itertools::Itertools;
 
 use super::kind::{Kind, iterates, kind};
@@ -110,6 +110,9 @@ pub fn adapter(spec: &Spec, subject: &str, cpp: bool, headers: &[String]) -> Str
             &format!("\n// The spec's options. Each one that you set makes the check stricter.\n{options}");
     }
     text += if cpp { "" } else { "\n// Frees an object.\nvoid adt_drop(Subject *a);\n" };
+    if !fixtures.is_empty() {
+        text += "// Resets the fixtures.\nvoid adt_begin_case(void);\n";
+    }
     text += "\n";
     text += &operations.iter().map(|operation| stub(spec, operation, cpp)).join("");
     text
@@ -134,7 +137,8 @@ fn stub(spec: &Spec, operation: &Function, cpp: bool) -> String {
     let panics = operation.guards.iter().filter(|guard| guard.right == Guard::Panics);
     let panics = panics.map(|guard| spec.text(spec.rule_spans[guard.id]));
     let stop = (operation.listing == Listing::Members).then(|| "Stop once `yield` returns false.".to_owned());
-    let words = documentation(spec, operation.span).into_iter().chain(panics).chain(stop);
+    let null = spec.attempt(&operation.result).map(|_| "Return NULL if it makes no object.".to_owned());
+    let words = documentation(spec, operation.span).into_iter().chain(panics).chain(stop).chain(null);
     format!("{}{};\n", comment(words), prototype(spec, operation, cpp))
 }
 
@@ -152,7 +156,9 @@ pub fn prototype(spec: &Spec, operation: &Function, cpp: bool) -> String {
     }
     let ty = &operation.result;
     let returns = if spec.is_subject(ty) {
-        if cpp { "Subject" } else { "Subject *" }.to_owned()
+        if cpp && !can_fail(spec) { "Subject" } else { "Subject *" }.to_owned()
+    } else if operation.sets.is_some() {
+        "void".to_owned()
     } else if operation.listing == Listing::Members {
         params.push(("bool".to_owned(), "yield(uint64_t member)".to_owned()));
         "void".to_owned()
@@ -162,17 +168,23 @@ pub fn prototype(spec: &Spec, operation: &Function, cpp: bool) -> String {
     } else if let Some(whole) = writer.whole(ty).filter(|_| cpp) {
         whole
     } else {
-        let mut leaves = writer.leaves(ty, "", true).into_iter().peekable();
+        let attempt = spec.attempt(ty);
+        let mut leaves = writer.leaves(attempt.as_ref().unwrap_or(ty), "", true).into_iter().peekable();
         let first = leaves.next_if(|(_, name)| !name.contains('('));
         params
             .extend(leaves.map(|(ty, name)| (if name.contains('(') { ty } else { declare(&ty, "*") }, name)));
-        first.map_or("void".to_owned(), |first| first.0)
+        attempt.map(|_| "Subject *".to_owned()).or(first.map(|first| first.0)).unwrap_or("void".to_owned())
     };
     let params = params.iter().map(|(ty, name)| declare(ty, name)).join(", ");
     declare(
         &returns,
         &format!("{PREFIX}{}({})", operation.name, if params.is_empty() && !cpp { "void" } else { &params }),
     )
+}
+
+/// Whether some constructor can fail. It gives NULL then, so all must give pointers.
+fn can_fail(spec: &Spec) -> bool {
+    spec.operations().into_iter().any(|id| spec.attempt(&spec.functions[id].result).is_some())
 }
 
 /// A type and a declarator.
@@ -204,7 +216,12 @@ impl Writer<'_> {
             Type::Int(IntKind::Nat) if is_result => "size_t",
             Type::Int(IntKind::Char) => "uint32_t",
             Type::Int(IntKind::Int) => "int64_t",
-            Type::Int(IntKind::Named(index)) if self.spec.integers[usize::from(*index)].min < 0 => "int64_t",
+            Type::Int(IntKind::Named(index)) => match self.spec.integers[usize::from(*index)] {
+                Integer { is_handle: true, .. } => "void *",
+                Integer { min: ..0, .. } => "int64_t",
+                Integer { min: 0, max: 255, .. } => "uint8_t",
+                _ => "uint64_t",
+            },
             _ => "uint64_t",
         }
         .to_owned()
@@ -239,8 +256,12 @@ impl Writer<'_> {
             Kind::List(item) => {
                 let is_scalar = matches!(kind(self.spec, item), Kind::Scalar(_));
                 let arrays = self.leaves(item, if is_scalar { name } else { "" }, false).into_iter();
-                let arrays = arrays
-                    .map(|(ty, name)| (format!("const {ty} *"), if is_scalar { name } else { name + "s" }));
+                let arrays = arrays.map(|(ty, name)| {
+                    (
+                        if ty.ends_with('*') { format!("{ty}*") } else { format!("const {ty} *") },
+                        if is_scalar { name } else { name + "s" },
+                    )
+                });
                 arrays.collect_vec().into_iter().chain([self.leaf("size_t", "len")]).collect()
             }
             Kind::Choice(sort, tag, variants) => {
@@ -287,6 +308,7 @@ impl Writer<'_> {
                 .map(|types| types.join(", "))
         };
         Some(match kind(self.spec, ty) {
+            _ if self.spec.is_subject(ty) => return None,
             Kind::Scalar(_) => self.scalar(ty, true),
             Kind::Text => "std::string".to_owned(),
             Kind::Tuple(fields @ [_, _, ..]) => {

@@ -11,6 +11,7 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::glue::Glue;
+use super::kind::makes;
 use super::project::Project;
 use super::scan::{Function, PREFIX, Scanned};
 use super::{layout, pieces, stubs};
@@ -30,8 +31,9 @@ pub fn source(project: &Project, scanned: &Scanned, command: [String; 2]) -> Res
     let (operations, calls): (Vec<_>, Vec<_>) =
         bound.into_iter().map(|(operation, _, call)| (operation, call)).unzip();
     let pieces = pieces::split(project, &scanned.functions)?;
-    let program =
-        Program { pointers: Vec::new(), pieces, command, objects, begins: defined(BEGIN).is_some(), calls };
+    let handle_types = spec.integers.iter().filter(|integer| integer.is_handle).count();
+    let begins = defined(BEGIN).is_some();
+    let program = Program { pointers: Vec::new(), pieces, command, objects, handle_types, begins, calls };
     let glues = operations.iter().zip(&program.calls);
     let glues = glues
         .map(|(operation, call)| Glue { spec, operation, call, objects: &program.objects })
@@ -49,9 +51,9 @@ pub fn source(project: &Project, scanned: &Scanned, command: [String; 2]) -> Res
         ("VERSION", abi::VERSION.to_string()),
         ("SLOTS", abi::SLOTS.to_string()),
         ("LISTS", lists.max().unwrap_or(0).max(1).to_string()),
-        ("CATCHES", program.calls.iter().any(|call| call.checked).to_string()),
+        ("CATCHES", glues.iter().any(Glue::catches).to_string()),
         ("MOVES", moves),
-        ("ELEMENTS", ELEMENTS_SOURCE.to_owned()),
+        ("ELEMENTS", format!("{ELEMENTS_SOURCE}\n{}", program.handles_source())),
         ("TYPES", include_str!("source/types.h").to_owned()),
         ("WORDS", include_str!("source/words.h").to_owned()),
         ("CALLS", include_str!("source/calls.h").to_owned()),
@@ -138,18 +140,11 @@ fn bindings<'a>(project: &'a Project, scanned: &'a Scanned) -> Result<Vec<Bound<
 
 fn objects(project: &Project, bound: &[Bound], dropper: Option<&Function>) -> Result<Objects> {
     let (spec, cpp, file) = (&project.spec, project.is_cpp(), project.adapter.display());
-    let makers = bound
-        .iter()
-        .filter(|(operation, ..)| spec.is_subject(&operation.result))
-        .map(|bound| bound.1)
-        .collect_vec();
+    let makers =
+        bound.iter().filter(|(operation, ..)| makes(spec, operation)).map(|bound| bound.1).collect_vec();
     let is_boxed = |function: &Function| function.returns.count("*") == 0;
     let Some(first) = makers.first() else {
-        let first = spec
-            .operations()
-            .into_iter()
-            .map(|id| &spec.functions[id])
-            .find(|it| spec.is_subject(&it.result));
+        let first = spec.operations().into_iter().map(|id| &spec.functions[id]).find(|it| makes(spec, it));
         bail!(
             "{file} makes no object yet; give a body to `{PREFIX}{}` or another constructor",
             first.map_or("new", |it| &it.name)

@@ -103,6 +103,15 @@ impl Fitter<'_> {
                 self.outs.push(Out::Object)
             }
             None
+        } else if let Some(attempt) = self.spec.attempt(ty) {
+            if own.count("*") != 1 {
+                return Err("it must return `Subject *`, which is NULL if it makes no object".to_owned());
+            }
+            (returns, self.returned) = (Returns::Object, Some(own.clone()));
+            Some(
+                self.part(&attempt, Holding::ThroughPointer)
+                    .map_err(|cause| format!("for the error, {cause}"))?,
+            )
         } else if !gives && self.params.is_empty() {
             None
         } else {

@@ -123,6 +123,7 @@ static uint64_t adtf_end(void) {
     if (ADTF_CATCHES) sigaction(SIGABRT, &adtf_outer_action, NULL);
     adtf_counting = true;
     adtf_free_strings();
+    adtf_forget_handles();
     adtf_counting = false;
     return adtf_blocks > 0 ? (uint64_t)adtf_blocks : 0;
 }

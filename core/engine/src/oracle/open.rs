@@ -31,7 +31,9 @@ impl<'t> Oracle<'t> {
         }
         // No guard can be tested, so each must be feared.
         self.cx.may_panic = judging.can_panic;
-        let declines = judging.can_be_undefined || judging.can_be_costly && self.cx.frugal;
+        let declines = judging.can_be_undefined
+            || judging.can_panic && binding.unchecked
+            || judging.can_be_costly && self.cx.frugal;
         Some(if declines { Status::Undefined } else { Status::Open })
     }
 

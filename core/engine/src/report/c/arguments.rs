@@ -20,7 +20,7 @@ pub enum Element {
 impl Printer<'_> {
     /// Statements that must come first, and the arguments.
     pub(super) fn inputs(&mut self, binding: &Binding, fields: &[Value]) -> (Vec<String>, Vec<String>) {
-        let parts = std::mem::take(&mut self.program.calls[binding.index].inputs);
+        let parts = std::mem::take(&mut self.program.calls[binding.position].inputs);
         let (mut before, values) = (Vec::new(), &fields[usize::from(binding.creates())..]);
         let arguments = parts.iter().zip(values).flat_map(|(part, value)| match (part, value) {
             (Part::Arrays { item, .. }, Value::List(runs)) => self.arrays(item, runs, &mut before),
@@ -28,14 +28,14 @@ impl Printer<'_> {
             _ => self.flat(part, value),
         });
         let arguments = arguments.collect();
-        self.program.calls[binding.index].inputs = parts;
+        self.program.calls[binding.position].inputs = parts;
         (before, arguments)
     }
 
     /// Whether a call has a literal or a function that would have to know the loop's counter.
     pub(super) fn needs_constants(&self, call: &Value) -> bool {
         let (binding, fields) = self.report.instance.resolve(call);
-        let parts = self.program.calls.get(binding.index).map_or(&[][..], |call| &call.inputs);
+        let parts = self.program.calls.get(binding.position).map_or(&[][..], |call| &call.inputs);
         parts.iter().zip(&fields[usize::from(binding.creates())..]).any(|(part, value)| {
             part.all().iter().any(|part| matches!(part, Part::Text { .. } | Part::Pred { .. }))
                 && value.at(0) != value.at(1)
@@ -102,6 +102,7 @@ impl Printer<'_> {
             (Element::String, _, Some(n)) => {
                 format!("adtf_string({})", quote(string_for(n as u64).as_bytes()))
             }
+            (_, Meaning::Handle(ty), _) => format!("({})adtf_handle({ty}, {text})", leaf.ty),
             (_, Meaning::Truth, Some(n)) => (n != 0).to_string(),
             _ => text,
         }

@@ -11,7 +11,7 @@ use super::conditions::{PerItem, all, counters};
 use crate::case::{Run, Value};
 use crate::oracle::Claim;
 use crate::report::test::block;
-use crate::target::c::{Call, Feed, ITEM, Part, RESULT, Returns};
+use crate::target::c::{Call, Feed, ITEM, Meaning, Part, RESULT, Returns};
 use crate::target::{Binding, Output};
 
 /// The code around one call.
@@ -55,7 +55,7 @@ impl Checks {
         match (self.condition, &call.result) {
             (None, _) if self.after.is_empty() => vec![format!("{invocation};")],
             (Some(condition), Some(Part::Scalar(leaf, _)))
-                if leaf.name == RESULT && condition.matches(RESULT).count() == 1 =>
+                if self.after.is_empty() && leaf.name == RESULT && condition.matches(RESULT).count() == 1 =>
             {
                 vec![format!("CHECK({});", condition.replace(RESULT, invocation))]
             }
@@ -70,7 +70,9 @@ impl Checks {
 impl Printer<'_> {
     /// `claim` is there for the call that fails.
     pub(super) fn checks(&mut self, binding: &Binding, fields: &[Value], claim: Option<&Claim>) -> Checks {
-        let Some(result) = self.program.calls[binding.index].result.take() else { return Checks::default() };
+        let Some(result) = self.program.calls[binding.position].result.take() else {
+            return Checks::default();
+        };
         let lists = result.all().into_iter().filter(|part| matches!(part, Part::List { .. })).collect_vec();
         let (mut checks, mut per_item) = (Checks::default(), vec![Vec::new(); lists.len()]);
         let script = binding.iterates().then(|| moves(fields.last()));
@@ -78,6 +80,7 @@ impl Printer<'_> {
             Some(script) => self.iterator_claim(binding, &result, script, claim, &mut per_item[0]),
             None => self.data_claim(&result, claim, &mut per_item),
         });
+        let reads = claim == Some(&Claim::Returns);
         for (list, mut lines) in lists.iter().zip(per_item.clone()) {
             let Part::List { number, item, feed } = list else { unreachable!("they were chosen so") };
             if checks.condition.is_some() {
@@ -85,9 +88,8 @@ impl Printer<'_> {
                 self.unshown.push(format!("static uint64_t {seen}, {hits};"));
                 checks.before.extend(self.report.finding.repeats.map(|_| format!("{seen} = {hits} = 0;")));
                 lines.push(format!("{seen}++;"));
-            } else if claim.is_some() {
-                lines = self.reads(item);
             }
+            lines.splice(..0, self.visit(item, reads, &PerItem::new(), None));
             per_item[*number] = lines.clone();
             let Feed::Callback { params, stops } = feed else { continue };
             if *stops {
@@ -108,24 +110,23 @@ impl Printer<'_> {
             place.extend(block(&open, lines, "}"));
             checks.callbacks.push(name);
         }
-        if claim.is_some() {
+        if claim.is_some() || binding.judging.gives_handles {
             let wanted = script.as_deref().map(consumed).filter(|wanted| *wanted < i64::MAX as u64);
-            checks.after = self.visit(&result, checks.condition.is_none(), &per_item, wanted);
+            checks.after = self.visit(&result, reads, &per_item, wanted);
         }
-        self.program.calls[binding.index].result = Some(result);
+        self.program.calls[binding.position].result = Some(result);
         checks
     }
 
-    fn reads(&self, part: &Part) -> Vec<String> {
-        self.visit(part, true, &PerItem::new(), None)
-    }
-
-    /// Loops over the C++ ranges in `part`. If `reads`, also reads all that may dangle, as the table did.
+    /// Numbers the handles in `part`, and loops over its C++ ranges. If `reads`, also reads all that may dangle, as the table did.
     fn visit(&self, part: &Part, reads: bool, per_item: &PerItem, wanted: Option<u64>) -> Vec<String> {
         let each = |parts: Vec<&Part>| {
             parts.into_iter().flat_map(|part| self.visit(part, reads, per_item, wanted)).collect_vec()
         };
         match part {
+            Part::Scalar(leaf, Meaning::Handle(ty)) => {
+                vec![format!("adtf_handle_number({ty}, (uint64_t){});", leaf.name)]
+            }
             Part::Scalar(leaf, meaning) if reads => match self.element(*meaning) {
                 Element::String => vec![format!("adtf_read = {};", self.string_number(leaf))],
                 _ if leaf.ty.starts_with("ADTF_") => vec![format!("adtf_read = (uint64_t){};", leaf.name)],

@@ -114,6 +114,9 @@ impl Printer<'_> {
             (Element::Pointer, ..) => {
                 format!("adtf_pointer_number((uintptr_t){name}) {mark} {}", arithmetic(number))
             }
+            (_, Meaning::Handle(ty), _) => {
+                format!("adtf_handle_number({ty}, (uint64_t){name}) {mark} {}", arithmetic(number))
+            }
             (_, Meaning::Truth, Some(n)) if mark == "==" => {
                 format!("{}{name}", if n == 0 { "!" } else { "" })
             }

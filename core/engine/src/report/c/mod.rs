@@ -53,6 +53,8 @@ pub(super) struct Printer<'a> {
 struct Outlook {
     /// It panics, as it should.
     panics: bool,
+    /// It could have made an object, and does not.
+    is_unmade: bool,
     /// It is the one that fails.
     fails: bool,
     in_loop: bool,
@@ -75,6 +77,11 @@ impl<'a> Printer<'a> {
     /// The text of the file.
     pub fn text(mut self) -> String {
         let (finding, mut body) = (self.report.finding, self.body());
+        if body.iter().any(|line| line.contains("adtf_handle"))
+            || self.unshown.iter().any(|line| line.contains("adtf_handle"))
+        {
+            body.push("adtf_forget_handles();".to_owned());
+        }
         if self.program.begins {
             body.insert(0, "adt_begin_case();".to_owned());
         }
@@ -109,8 +116,11 @@ impl<'a> Printer<'a> {
         let code = own.iter().filter(|part| !part.is_empty()).join("\n\n");
 
         let support = SUPPORT.iter().filter(|(names, _)| names.iter().any(|name| uses(&code, name)));
+        let handles = code.contains("adtf_handle").then(|| self.program.handles_source());
         let includes = "#include <stdio.h>\n#include <unistd.h>";
-        let support = [includes, &sanitizer].into_iter().chain(support.map(|entry| entry.1.trim_end()));
+        let support = [includes, &sanitizer]
+            .into_iter()
+            .chain(support.map(|entry| entry.1).chain(handles.as_deref()).map(str::trim_end));
         let file = format!("{}.{}", self.report.name(), self.report.target.adapter.extension());
         let [before, after] = &self.program.command;
         let heading =
@@ -142,8 +152,10 @@ impl<'a> Printer<'a> {
         let (mut lines, mut made) = (Vec::new(), 0);
         for (at, step) in case.steps.iter().enumerate() {
             let range = made..made + step.len();
-            let panicked = failure.panicked.iter().filter(|call| range.contains(call));
-            let panicked = panicked.map(|call| (call - made) as usize % step.body.len()).collect_vec();
+            let [panicked, unmade] = [&failure.panicked, &failure.unmade].map(|calls| {
+                let own = calls.iter().filter(|call| range.contains(call));
+                own.map(|call| (call - made) as usize % step.body.len()).unique().collect_vec()
+            });
             let fails = at + 1 == case.steps.len() && step.count == 1;
             let unrolls = step.count > 1 && step.body.iter().any(|call| self.needs_constants(call));
             let in_loop = step.count > 1 && !unrolls;
@@ -151,8 +163,9 @@ impl<'a> Printer<'a> {
             let declared = self.declared.clone();
             let mut code = Vec::new();
             for (index, call) in calls.iter().enumerate() {
-                let panics = panicked.contains(&(index % step.body.len()));
-                code.extend(self.statements(call, Outlook { panics, fails, in_loop }));
+                let [panics, is_unmade] =
+                    [&panicked, &unmade].map(|calls| calls.contains(&(index % step.body.len())));
+                code.extend(self.statements(call, Outlook { panics, is_unmade, fails, in_loop }));
             }
             if in_loop {
                 (code, self.declared) = (repeat(step, code), declared);
@@ -183,10 +196,12 @@ impl<'a> Printer<'a> {
         let claim = Some(&self.report.finding.failure.claim).filter(|_| outlook.fails);
         let must_panic = outlook.panics || claim == Some(&Claim::Panics);
         let checks = self.checks(binding, fields, claim.filter(|_| !must_panic));
-        let (objects, call) = (&self.program.objects, &self.program.calls[binding.index]);
+        let (objects, call) = (&self.program.objects, &self.program.calls[binding.position]);
         lines.extend(call.locals(objects).into_iter().chain(checks.before.clone()));
 
-        let destination = binding.creates().then(|| slot(0));
+        let is_judged = outlook.fails && binding.index == self.report.binding.index && !must_panic;
+        let is_unmade = binding.attempt.is_some() && (outlook.is_unmade || is_judged);
+        let destination = (binding.creates() && !is_unmade).then(|| slot(0));
         let replaces = must_panic || destination.is_some_and(|slot| self.live.contains(&slot));
         let made =
             destination.filter(|_| !replaces).map_or("adtf_made".to_owned(), |slot| object_name(slot).into());

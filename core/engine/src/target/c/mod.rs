@@ -29,6 +29,8 @@ pub struct Program {
     pub command: [String; 2],
     /// How objects are held.
     pub objects: Objects,
+    /// How many types of handle the spec has.
+    pub handle_types: usize,
     /// Whether the adapter defines `adt_begin_case`.
     pub begins: bool,
     /// One for each binding of the table.
@@ -88,7 +90,7 @@ pub struct Call {
     pub outs: Vec<Out>,
     /// What it returns.
     pub returns: Returns,
-    /// Where the operation's result is after the call, unless it is an object or is not given.
+    /// Where the operation's result is after the call, unless it is only an object or is not given.
     pub result: Option<Part>,
     /// Whether it is marked `ADT_CHECKED`, so that an abort is its way to panic.
     pub checked: bool,
@@ -114,7 +116,7 @@ pub enum Returns {
     Status,
     /// All or part of the result, in this type.
     Value(String),
-    /// `Subject` or `Subject *`.
+    /// `Subject` or `Subject *`. If the call has a result too, NULL is `None` or `Err`.
     Object,
 }
 
@@ -138,6 +140,11 @@ impl Adapter {
 }
 
 impl Program {
+    /// C that numbers handles, for tables and for tests.
+    pub fn handles_source(&self) -> String {
+        format!("enum {{ ADTF_HANDLE_TYPES = {} }};\n{}", self.handle_types.max(1), include_str!("handles.h"))
+    }
+
     /// `file:line` of the binding at `index`.
     pub fn place(&self, index: usize) -> Option<String> {
         let (call, here) = (self.calls.get(index)?, std::env::current_dir().unwrap_or_default());
@@ -203,7 +210,8 @@ impl Call {
         match &self.returns {
             Returns::Value(ty) => format!("{} = {invocation};", declare(ty, RESULT)),
             Returns::Status => format!("bool {RESULT} = {invocation};"),
-            Returns::Nothing | Returns::Object => format!("{invocation};"),
+            Returns::Object => format!("Subject *{RESULT} = {invocation};"),
+            Returns::Nothing => format!("{invocation};"),
         }
     }
 

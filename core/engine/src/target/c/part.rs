@@ -60,6 +60,8 @@ pub enum Part {
 pub enum Meaning {
     Element(usize),
     Integer,
+    /// A handle, by its type's position among the spec's handle types.
+    Handle(usize),
     Truth,
     Char,
 }
