@@ -25,8 +25,7 @@ pub fn library(adapter: &Path, must_sanitize: bool) -> Result<Option<PathBuf>> {
     // The compilers must not inherit a runtime.
     sanitizer::is_preloaded();
     let project = Project::open(adapter)?;
-    let compiler =
-        Compiler::find(project.language(), must_sanitize || project.settings.sanitize != Some(false))?;
+    let compiler = Compiler::find(project.language(), must_sanitize || project.sanitizes())?;
     compiler.runtime.as_deref().map(sanitizer::preload).transpose()?;
     let library = Build::for_runs(&project, &compiler)?.shared_library()?;
     Adapter::open(&library)

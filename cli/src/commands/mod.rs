@@ -1,6 +1,7 @@
 //! One file a subcommand.
 
 pub mod add;
+pub mod build;
 pub mod check;
 pub mod corpus;
 pub mod eval;

@@ -20,7 +20,7 @@ pub struct Build<'a> {
     project: &'a Project,
     compiler: &'a Compiler,
     /// Holds all that is built.
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     /// Flags for coverage and sanitizers.
     instrumentation: Vec<String>,
     /// Keeps other builds out of the folder.
@@ -43,7 +43,7 @@ impl<'a> Build<'a> {
     }
 
     /// A build in the project's `target/name`.
-    fn new(
+    pub(crate) fn new(
         project: &'a Project,
         compiler: &'a Compiler,
         name: &str,
@@ -101,7 +101,7 @@ impl<'a> Build<'a> {
     }
 
     /// Compiles the table, the code under test, and a source of ours with this name and text.
-    fn objects(&self, own: Option<(&str, &str)>) -> Result<Vec<PathBuf>> {
+    pub(crate) fn objects(&self, own: Option<(&str, &str)>) -> Result<Vec<PathBuf>> {
         let (table, language) = (self.table()?, self.project.language());
         let mut jobs = vec![self.compile(&table, language, true)];
         // A strict `-std` would hide POSIX from the table.

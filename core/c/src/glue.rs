@@ -198,8 +198,11 @@ impl Glue<'_> {
     /// An expression for the table's `Binding`.
     pub fn binding(&self) -> String {
         let param = |(param, part): (&adtfuzz_spec::ir::Param, &Part)| {
-            let shape =
-                if let Part::Object(_) = part { format!("{}Self", param.mode.prefix()) } else { shape(part, false) };
+            let shape = if let Part::Object(_) = part {
+                format!("{}Self", param.mode.prefix())
+            } else {
+                shape(part, false)
+            };
             format!("{}: {shape}", if param.name == "self" { "a" } else { &param.name })
         };
         let result = match &self.call.result {

@@ -55,7 +55,7 @@ pub struct Settings {
     #[serde(default)]
     link_flags: Vec<String>,
     /// False turns ASan and UBSan off.
-    pub sanitize: Option<bool>,
+    sanitize: Option<bool>,
 }
 
 /// An adapter's folder. All paths are absolute.
@@ -127,6 +127,12 @@ impl Project {
         Ok(Project { folder, adapter, settings, spec, sources, flags, link_flags })
     }
 
+    /// Whether it is built with sanitizers.
+    pub fn sanitizes(&self) -> bool {
+        self.settings.sanitize != Some(false)
+    }
+
+    /// Whether the adapter is C++.
     pub fn is_cpp(&self) -> bool {
         self.language() == Language::Cpp
     }

@@ -10,6 +10,12 @@ impl Target {
     pub fn against(&mut self, adapter: Adapter) -> Result<()> {
         let spec = adtfuzz_spec::load_from(self.adapter.spec, self.adapter.folder)?;
         let fit = |raw| bind::instance(&spec, self.reference, &adapter, raw, bind::Strangers::Ignore);
+        // C has no `Tagged` elements, and an adapter that `init` wrote has others too.
+        let is_tagged =
+            |own: &Instance| own.elements.iter().flatten().any(|element| element.rust == "Tagged");
+        if adapter.is_c() && !self.instances.iter().all(is_tagged) {
+            self.instances.retain(|own| !is_tagged(own));
+        }
         let mut instances = Vec::new();
         for (index, own) in self.instances.iter_mut().enumerate() {
             let candidates: Vec<Instance> =
