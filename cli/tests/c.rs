@@ -144,7 +144,7 @@ fn only_what_has_changed_is_built_again() {
         let products = files.filter(|file| file.path().extension().is_some_and(|it| it == "o" || it == "so"));
         products.map(|file| file.metadata().unwrap().modified().unwrap()).collect::<Vec<_>>()
     };
-    let new_since = |before: &[_]| built().iter().filter(|time| !before.contains(time)).count();
+    let new_since = |before: &[std::time::SystemTime]| built().iter().filter(|time| !before.contains(time)).count();
     let before = built();
     assert_eq!(new_since(&before), 0);
     shop.edit("table/table.c", "4, 0}", "4, 0 + 0}");

@@ -32,7 +32,8 @@ pub struct Submission {
     dir: Option<PathBuf>,
 }
 
-pub fn add(chosen: Option<PathBuf>, submission: Option<Submission>) -> Result<()> {
+/// The folder that is copied to where the targets are built, and the cargo fuzz folder.
+fn cargo_targets(chosen: Option<PathBuf>) -> Result<(PathBuf, PathBuf)> {
     let here = Path::new(".").canonicalize()?;
     let fuzz = chosen.or_else(|| nearest(&here));
     let fuzz = fuzz.context("there is no cargo fuzz folder here; `adtfuzz add fuzz ADAPTER` makes one")?;
@@ -49,7 +50,14 @@ pub fn add(chosen: Option<PathBuf>, submission: Option<Submission>) -> Result<()
             root.display()
         );
     }
+    Ok((root.to_owned(), fuzz))
+}
 
+pub fn add(chosen: Option<PathBuf>, adapters: &[PathBuf], submission: Option<Submission>) -> Result<()> {
+    let c = crate::c::Targets::open(adapters)?;
+    let (root, fuzz) =
+        c.as_ref().map_or_else(|| cargo_targets(chosen), |c| Ok((c.root.clone(), c.folders[0].clone())))?;
+    let (root, language) = (root.as_path(), if c.is_some() { "language: c++" } else { "language: rust" });
     let name = match &submission {
         Some(submission) => {
             submission.repository.trim_end_matches('/').rsplit(['/', ':']).next().map(Into::into)
@@ -61,11 +69,12 @@ pub fn add(chosen: Option<PathBuf>, submission: Option<Submission>) -> Result<()
     let script = include_str!("templates/build.sh")
         .replace("@NAME@", &name)
         .replace("@FUZZ@", &shlex::try_quote(&relative(root, &fuzz))?);
-    let settings = "language: rust\nsanitizers:\n  - address\nfuzzing_engines:\n  - libfuzzer\n";
+    let script = c.as_ref().map_or(Ok(script.clone()), |c| c.script(&name, &script))?;
+    let settings = format!("{language}\nsanitizers:\n  - address\nfuzzing_engines:\n  - libfuzzer\n");
     let (dir, project, dockerfile, workflow) = match submission {
         None => (
             root.join(LITE),
-            settings.to_owned(),
+            settings,
             format!("{IMAGE}COPY . $SRC/{name}\nCOPY {LITE}/build.sh $SRC/\nWORKDIR $SRC/{name}\n"),
             ("clusterfuzzlite.yml", include_str!("templates/clusterfuzzlite.yml").to_owned()),
         ),
@@ -89,9 +98,10 @@ pub fn add(chosen: Option<PathBuf>, submission: Option<Submission>) -> Result<()
         (dir.join("project.yaml"), project),
         (dir.join("Dockerfile"), dockerfile),
         (dir.join("build.sh"), script),
-        (root.join(".github/workflows").join(workflow.0), workflow.1),
+        (root.join(".github/workflows").join(workflow.0), workflow.1.replace("language: rust", language)),
     ];
     let (mut folder, mut written) = (Folder::open(root, &[])?, Vec::new());
+    c.map(|c| c.install(&mut folder)).transpose()?;
     for (path, text) in files {
         if folder.offer(&relative(root, &path), &text)? {
             written.push(path);

@@ -1,6 +1,7 @@
 //! The commands' side of adapters in C and C++, which `adtfuzz-c` builds.
 
 mod init;
+mod service;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use adtfuzz_engine::target::Adapter;
 use anyhow::{Context, Result};
 
 pub use init::InitArgs;
+pub use service::Targets;
 
 use crate::adapter::{mentions, sanitizer};
 

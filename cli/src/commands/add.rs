@@ -36,12 +36,18 @@ enum What {
         /// [default: the nearest `fuzz`]
         #[arg(long, value_name = "DIR")]
         fuzz_dir: Option<PathBuf>,
+        /// Build these C or C++ adapters instead
+        #[arg(long, value_name = "FOLDER,…", value_delimiter = ',', conflicts_with = "fuzz_dir")]
+        adapter: Vec<PathBuf>,
     },
     /// The folder to submit to OSS-Fuzz and a GitHub workflow, for all cargo fuzz targets
     OssFuzz {
         /// [default: the nearest `fuzz`]
         #[arg(long, value_name = "DIR")]
         fuzz_dir: Option<PathBuf>,
+        /// Build these C or C++ adapters instead
+        #[arg(long, value_name = "FOLDER,…", value_delimiter = ',', conflicts_with = "fuzz_dir")]
+        adapter: Vec<PathBuf>,
         #[command(flatten)]
         submission: clusterfuzz::Submission,
     },
@@ -52,8 +58,10 @@ impl Add {
         match self.what {
             What::Test { adapter } => test::add(&Adapted::load(&adapter)?),
             What::Fuzz { adapter, name, fuzz_dir } => fuzz::add(&Adapted::load(&adapter)?, name, fuzz_dir),
-            What::Clusterfuzzlite { fuzz_dir } => clusterfuzz::add(fuzz_dir, None),
-            What::OssFuzz { fuzz_dir, submission } => clusterfuzz::add(fuzz_dir, Some(submission)),
+            What::Clusterfuzzlite { fuzz_dir, adapter } => clusterfuzz::add(fuzz_dir, &adapter, None),
+            What::OssFuzz { fuzz_dir, adapter, submission } => {
+                clusterfuzz::add(fuzz_dir, &adapter, Some(submission))
+            }
         }?;
         Ok(ExitCode::SUCCESS)
     }

@@ -79,6 +79,7 @@ impl Project {
 
     /// Reads the settings and the spec, and finds all that they name.
     pub fn open(folder: &Path) -> Result<Project> {
+        ensure!(Project::is_in(folder), "{} is not the folder of a C or C++ adapter", folder.display());
         let file = folder.join(SETTINGS);
         let adapter = ADAPTERS.into_iter().filter(|file| folder.join(file).is_file()).exactly_one().ok();
         let adapter = adapter

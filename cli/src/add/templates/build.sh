@@ -27,7 +27,7 @@ for target in $targets; do
     while IFS= read -r seed; do
       # A known crash would stop every run at its start.
       [ -e "$OUT/${target}_known/${seed##*/}" ] || printf '%s\n' "$seed"
-    done < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' ! -name '*.rs') >"$WORK/seeds"
+    done < <(find -L "$folder" -maxdepth 1 -type f ! -name '.*' ! -name '*.rs' ! -name '*.c' ! -name '*.cpp') >"$WORK/seeds"
     if [ -s "$WORK/seeds" ]; then
       zip -qj "$OUT/${target}_seed_corpus.zip" -@ <"$WORK/seeds"
     fi
