@@ -144,7 +144,8 @@ fn only_what_has_changed_is_built_again() {
         let products = files.filter(|file| file.path().extension().is_some_and(|it| it == "o" || it == "so"));
         products.map(|file| file.metadata().unwrap().modified().unwrap()).collect::<Vec<_>>()
     };
-    let new_since = |before: &[std::time::SystemTime]| built().iter().filter(|time| !before.contains(time)).count();
+    let new_since =
+        |before: &[std::time::SystemTime]| built().iter().filter(|time| !before.contains(time)).count();
     let before = built();
     assert_eq!(new_since(&before), 0);
     shop.edit("table/table.c", "4, 0}", "4, 0 + 0}");
@@ -255,4 +256,40 @@ fn gcc_serves_where_clang_is_absent() {
     shop.finds("table", "undefined", "crash", "signed integer overflow");
     shop.finds("table", "leak", "leak", "never freed");
     assert!(!log(&shop.adtfuzz("", "run table --time 0")).contains("no coverage"));
+}
+
+#[test]
+#[ignore = "needs clang, and builds the engine"]
+fn clusterfuzzlite_builds_a_target_that_finds_and_minimizes_faults() {
+    let shop = Workshop::new();
+    fs::create_dir(shop.path(".git")).unwrap();
+    shop.expect(0, "add clusterfuzzlite --adapter table", "build.sh");
+    let image = TempDir::new().unwrap();
+    let name = shop.read(".clusterfuzzlite/Dockerfile").rsplit('/').next().unwrap().trim().to_owned();
+    std::os::unix::fs::symlink(shop.root.path(), image.path().join(name)).unwrap();
+    let out = image.path().join("out");
+    fs::create_dir(&out).unwrap();
+    let flags = "-O1 -fsanitize=address -fsanitize=fuzzer-no-link";
+    let built = Command::new(shop.path(".clusterfuzzlite/build.sh"))
+        .envs([("SRC", image.path()), ("WORK", image.path()), ("OUT", &out)])
+        .envs([("CC", "clang"), ("CXX", "clang++"), ("CFLAGS", flags), ("CXXFLAGS", flags)])
+        .env("LIB_FUZZING_ENGINE", "-fsanitize=fuzzer")
+        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("service"))
+        .output()
+        .unwrap();
+    assert!(built.status.success(), "{}", log(&built));
+
+    drop(shop);
+    let fuzz = |fault: &str| {
+        let mut target = Command::new(out.join("table"));
+        target.args(["-seed=1", "-runs=2000"]).env("FAULT", fault).current_dir(&out).output().unwrap()
+    };
+    let clean = fuzz("");
+    assert!(clean.status.success(), "{}", log(&clean));
+    for (fault, words) in
+        [("overflow", "struct table crashes in"), ("gap", "struct table disagrees with map")]
+    {
+        let output = fuzz(fault);
+        assert!(!output.status.success() && log(&output).contains(words), "{}", log(&output));
+    }
 }

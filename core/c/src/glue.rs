@@ -229,7 +229,7 @@ fn shape<'p>(part: &'p Part, is_result: bool) -> String {
     match part {
         Part::Scalar(_, Meaning::Truth) => "bool".to_owned(),
         Part::Scalar(_, Meaning::Char) => "char".to_owned(),
-        Part::Scalar(_, Meaning::Handle(_)) => if is_result { "Issued" } else { "Handle<_>" }.to_owned(),
+        Part::Scalar(_, Meaning::Handle(_)) => if is_result { "HandleOf" } else { "Handle<_>" }.to_owned(),
         Part::Scalar(leaf, _) => format!("\", ADTF_NAME({}), \"", leaf.ty),
         Part::Tuple(_) => format!("({})", inner()),
         Part::Choice { sort, variants, .. } if sort == "Bound" => {
