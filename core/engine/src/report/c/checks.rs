@@ -20,7 +20,7 @@ pub struct Checks {
     pub before: Vec<String>,
     /// For each list, by its number.
     pub callbacks: Vec<String>,
-    after: Vec<String>,
+    pub after: Vec<String>,
     condition: Option<String>,
 }
 

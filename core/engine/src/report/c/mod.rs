@@ -206,7 +206,8 @@ impl<'a> Printer<'a> {
         let made =
             destination.filter(|_| !replaces).map_or("adtf_made".to_owned(), |slot| object_name(slot).into());
         let invocation = call.invoke(&inputs, &|number| checks.callbacks[number].clone(), &made);
-        let scoped = !outlook.fails && !lines.is_empty() || replaces && !must_panic;
+        let declares = !lines.is_empty() || !checks.after.is_empty();
+        let scoped = !outlook.fails && declares || replaces && !must_panic;
         let mut declaration = None;
         if must_panic {
             let statement = match (destination, &call.returns) {
