@@ -107,7 +107,7 @@ impl Eval {
             rewriter.observer = Some(&mut record);
         }
         let value = rewriter.query(query);
-        trace.lines(true).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        trace.lines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
         match value.map(|value| spec.show_value(&value, MAX_PLAIN_TEXT)) {
             Ok(text) if text.len() <= MAX_PLAIN_TEXT => writeln!(out, "{text}")?,
             Ok(_) if must => anyhow::bail!(

@@ -3,8 +3,9 @@ use std::process::ExitCode;
 
 use adtfuzz_engine::corpus::{inputs_in, is_named_case};
 use adtfuzz_engine::input::{Input, Replayed};
+use adtfuzz_engine::report::Report;
 use adtfuzz_engine::sandbox::Sandbox;
-use adtfuzz_engine::triage::Triage;
+use adtfuzz_engine::triage::{Sorted, Triage};
 use anyhow::Result;
 
 use crate::adapter::AdapterArgs;
@@ -28,6 +29,9 @@ pub struct Replay {
     /// Also write JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Show how the spec derives each expected value
+    #[arg(long)]
+    trace: bool,
 }
 
 /// Whether a file was saved as a finding, and not written by hand: it has its test beside it, and a hash in its name.
@@ -82,6 +86,11 @@ impl Replay {
                             let sorted =
                                 triage.sort_saved(instance, &words, *failure, is_saved_finding(path))?;
                             findings.record(&target, &triage.bugs, sorted, hit, None);
+                            if self.trace && matches!(sorted, Sorted::New(_)) {
+                                findings.show(
+                                    Report::new(&target, &triage.bugs[sorted.bug()].finding).derivation()?,
+                                );
+                            }
                             sorted.bug()
                         }
                     };

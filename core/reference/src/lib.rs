@@ -7,9 +7,11 @@ mod generate;
 pub mod linked;
 #[doc(hidden)]
 pub mod runtime;
+mod traced;
 mod unwatched;
 
 pub use cache::{cache_folder, load};
 pub use eval::{Budget, Evaluator};
-pub use generate::generate;
+pub use generate::{for_goals as goal_source, generate};
 pub use runtime::abi;
+pub use traced::Traced;

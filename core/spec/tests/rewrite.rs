@@ -31,9 +31,9 @@ fn a_trace_shows_each_step_with_its_rule() {
     let expected = [
         "half(s(s(s(z)))) = s(half(s(z)))    // half.rec:6: half(s(s(N))) -> s(half(N)) if id(N) <> s(s(z))",
         "  if id(s(z)) = s(z)    // half.rec:7: id(N) -> N",
-        "  half(s(z))    // no rule applies",
+        "  half(s(z))    // no rule has applied",
     ];
-    assert_eq!(trace.lines(true), expected);
+    assert_eq!(trace.lines(), expected);
 }
 
 #[test]

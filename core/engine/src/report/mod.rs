@@ -2,6 +2,7 @@
 
 mod against;
 mod c;
+mod derivation;
 mod expression;
 mod literal;
 mod pattern;

@@ -76,6 +76,9 @@ impl Functions<'_> {
             ),
             _ => (String::new(), "return value;".to_owned()),
         };
+        let (entered, left) = self.notes(id, params, "Some(&value)");
+        let result = left + &result;
+        body += &entered;
         // The outermost operation returns last, so its rule is the one that stays.
         let decides = *purpose == Purpose::Reference && function.sort == Some(spec.main) && !function.hidden;
         if decides && wraps {
@@ -112,9 +115,26 @@ impl Functions<'_> {
     }
 
     fn fire(&self, row: &Row) -> String {
-        let counted =
-            self.program.purpose == Purpose::Reference && self.program.spec.rule_spans[row.rule].file != 0;
-        if counted { format!("cx.fire({}); ", row.rule) } else { String::new() }
+        let Program { spec, purpose, traced, .. } = self.program;
+        match (*purpose == Purpose::Reference && spec.rule_spans[row.rule].file != 0, traced) {
+            (false, _) => String::new(),
+            (true, false) => format!("cx.fire({}); ", row.rule),
+            (true, true) => format!("note_rule(cx, {}); ", row.rule),
+        }
+    }
+
+    /// What a traced function says as it starts, and before it returns `value`.
+    fn notes(&self, id: FnId, params: &[Passing], value: &str) -> (String, String) {
+        let function = &self.program.spec.functions[id];
+        if !self.program.traced || function.span.file == 0 {
+            return Default::default();
+        }
+        let (name, method, views) =
+            (&function.name, function.is_method(), views(&params[..function.params.len()]));
+        (
+            format!("note_call(cx, {id}, {name:?}, {method}, &[{views}]);\n"),
+            format!("note_value(cx, {value}); "),
+        )
     }
 
     /// Ends the evaluation with `status`, and shows the call. A `.rec` call is only named.
@@ -167,17 +187,16 @@ impl Functions<'_> {
         }
         let rules = Rules { program, function: None, graph, rows };
         let params = vec![Passing::Reference; function.params.len()];
-        let frame = |row: &Row| (self.fire(row), format!("cx.rule = {}; return value;", row.rule));
-        let body = tree(&mut Lowering::new(&rules, &self.passing, &params), &frame) + "Status::Done";
+        let (entered, left) = self.notes(id, &params, "None");
+        let frame = |row: &Row| (self.fire(row), format!("{left}cx.rule = {}; return value;", row.rule));
+        let tree = tree(&mut Lowering::new(&rules, &self.passing, &params), &frame);
+        let body = format!("{entered}{tree}{left}Status::Done");
         self.define(id, 'g', &params, "Status", &body)
     }
 
     /// The function as a query calls it.
     pub fn guarded(&self, id: FnId) -> String {
-        let view = |(index, how): (usize, &Passing)| {
-            format!("{}v{index}", if *how == Passing::Value { "&" } else { "" })
-        };
-        let (types, views) = (self.own_types(id), self.passing[id].iter().enumerate().map(view).join(", "));
+        let (types, views) = (self.own_types(id), views(&self.passing[id]));
         let body = format!(
             "let status = g{id}::<{}>(cx, {views}); if status != Status::Done {{ {} }}\n{}",
             rust_types(&types),
@@ -199,6 +218,14 @@ impl Functions<'_> {
         let body = tree(&mut Lowering::new(&rules, &self.passing, &[]), &frame);
         format!("fn query(cx: &mut Context) -> {result} {{ unsafe {{\n{body} }} }}\n")
     }
+}
+
+/// A reference to each parameter.
+fn views(params: &[Passing]) -> String {
+    let view = |(index, how): (usize, &Passing)| {
+        format!("{}v{index}", if *how == Passing::Value { "&" } else { "" })
+    };
+    params.iter().enumerate().map(view).join(", ")
 }
 
 /// Statements that return if a rule applies.

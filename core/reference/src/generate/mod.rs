@@ -67,14 +67,25 @@ enum Purpose {
 struct Program<'a> {
     spec: &'a Spec,
     purpose: Purpose,
+    /// Whether a reference tells an observer of each step.
+    traced: bool,
     layouts: Layouts<'a>,
     calls: Cycles,
 }
 
 /// The source of a module that needs only std, and has `pub static TABLE: abi::Table`.
 pub fn generate(spec: &Spec) -> String {
+    reference(Program::new(spec, Purpose::Reference))
+}
+
+/// The same, for [`Traced`](crate::Traced).
+pub(crate) fn traced(spec: &Spec) -> String {
+    reference(Program { traced: true, ..Program::new(spec, Purpose::Reference) }) + modules!(trace)
+}
+
+fn reference(program: Program) -> String {
+    let spec = program.spec;
     let (entries, roots) = entries::entries(spec);
-    let program = Program::new(spec, Purpose::Reference);
     let source = program.source(&roots, |functions| {
         let guarded = roots.iter().copied().sorted().dedup();
         guarded.filter(|&id| !spec.functions[id].guards.is_empty()).map(|id| functions.guards(id)).collect()
@@ -83,7 +94,7 @@ pub fn generate(spec: &Spec) -> String {
 }
 
 /// The source of a library that reduces any goal of a `.rec` spec. It depends on the rules alone.
-pub(crate) fn for_goals(spec: &Spec) -> String {
+pub fn for_goals(spec: &Spec) -> String {
     let own = spec.functions.iter().positions(|function| function.span.file != 0).collect_vec();
     let roots = own.iter().copied().filter(|&id| !spec.functions[id].constructor).collect_vec();
     let source =
@@ -106,7 +117,7 @@ pub(crate) fn for_term(spec: &Spec, term: &Term) -> String {
 impl<'a> Program<'a> {
     fn new(spec: &'a Spec, purpose: Purpose) -> Self {
         let calls = (0..spec.functions.len()).map(|id| spec.callees(id)).collect_vec();
-        Program { spec, purpose, layouts: Layouts::new(spec), calls: Cycles::new(&calls) }
+        Program { spec, purpose, traced: false, layouts: Layouts::new(spec), calls: Cycles::new(&calls) }
     }
 
     /// The sorts, `roots` and all that they call, and then what `more` gives.

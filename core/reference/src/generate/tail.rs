@@ -46,7 +46,7 @@ impl<'a> Rules<'a> {
     fn spine_upwards(&self, id: Id, ty: &Type, seen: &mut HashSet<Id>) -> Option<Spine> {
         let (field, mut spine) = match &self.graph[id] {
             _ if !seen.insert(id) => return None,
-            Expr::Call(callee, types, _) if Some(*callee) == self.function => {
+            Expr::Call(callee, types, _) if Some(*callee) == self.function && !self.program.traced => {
                 let same = types.iter().enumerate().all(|(index, ty)| *ty == Type::Param(index));
                 return same.then_some(Spine { around: Vec::new(), call: id });
             }

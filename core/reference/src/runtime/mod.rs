@@ -2,7 +2,7 @@
 //! another; they are compiled here too, so that the engine shares `abi` and lints see them.
 //!
 //! `node`, `seq`, `map`, `show` and `steps` serve both kinds of library. A reference adds `abi`, `entry`,
-//! `heap` and `value`. For `eval`, `job`, `machine` and `pool` take their places.
+//! `heap`, `value` and at times `trace`. For `eval`, `job`, `machine` and `pool` take their places.
 
 pub mod abi;
 pub mod entry;
@@ -15,6 +15,7 @@ pub mod pool;
 pub mod seq;
 pub mod show;
 pub mod steps;
+pub mod trace;
 pub mod value;
 
 use abi::Context;

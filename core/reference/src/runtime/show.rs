@@ -4,6 +4,8 @@ use super::heap;
 
 /// How much text is gathered for one write.
 const CHUNK: usize = 32 << 10;
+/// How much of each argument a message shows.
+const MAX_SHOWN: usize = 120;
 
 /// What every sort can do.
 pub trait Value: Clone + Ord + Show + 'static {}
@@ -21,6 +23,8 @@ pub struct Printer {
     pub text: String,
     pub sink: Option<fn(&str)>,
     pub depth: usize,
+    /// Where the outermost list's current item starts.
+    pub argument: usize,
     /// With the next, what turns elements back into words.
     pub flip: [u64; 4],
     pub shown_tags: u64,
@@ -77,7 +81,10 @@ impl Printer {
         self.depth += 1;
         for (index, item) in items.enumerate() {
             self.put(if index == 0 { "" } else { ", " });
-            if self.sink.is_none() && (self.depth > 12 || self.text.len() > 300) {
+            if self.depth == 1 {
+                self.argument = self.text.len();
+            }
+            if self.sink.is_none() && (self.depth > 12 || self.text.len() > self.argument + MAX_SHOWN) {
                 self.put("…");
                 break;
             }

@@ -62,7 +62,8 @@ impl Printer {
 
 impl<const P: usize> Show for Element<P> {
     fn show(&self, printer: &mut Printer) {
-        i128::from(self.word(&printer.flip, printer.shown_tags) as i64).show(printer);
+        let word = self.word(&printer.flip, printer.shown_tags);
+        if printer.flip[P] == 0 { i128::from(word) } else { i128::from(word as i64) }.show(printer);
     }
 }
 

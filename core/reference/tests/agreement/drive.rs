@@ -2,8 +2,10 @@
 
 use adtfuzz_reference::abi::{Context, Status, Table};
 use adtfuzz_spec::ir::*;
-use adtfuzz_spec::rewrite::{Cause, Elements, Objects, Rewriter, Value, with_stack};
+use adtfuzz_spec::rewrite::{Cause, Rewriter, Value, with_stack};
 use fastrand::Rng;
+
+use crate::objects::{Elements, Objects};
 
 const SLOTS: u64 = 3;
 const CALLS: usize = 80;

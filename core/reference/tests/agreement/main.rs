@@ -1,6 +1,7 @@
 //! Compiled rules against the plain rewriter, which knows only the axioms.
 
 mod drive;
+mod objects;
 mod random;
 
 use adtfuzz_reference::{Budget, Evaluator};

@@ -1,7 +1,6 @@
 //! The plain rewriter: innermost, rules in order, nothing native. It is slow and obvious, so that
 //! it can check the compiled reference and the std-backed sorts, and say how it got its results.
 
-mod objects;
 mod print;
 mod stop;
 mod trace;
@@ -11,7 +10,6 @@ use std::rc::Rc;
 
 use crate::ir::*;
 
-pub use objects::{Elements, Objects};
 pub use stop::{Cause, Stop};
 pub use trace::Trace;
 pub use value::{Tagged, Value};

@@ -2,30 +2,31 @@
 
 use std::fmt::{self, Write};
 
+use itertools::Itertools;
+
 use super::Value;
 use crate::ir::*;
 
 impl Spec {
     /// A value as a term. Past `limit` bytes it ends in `…`.
     pub fn show_value(&self, value: &Value, limit: usize) -> String {
-        self.shown(limit, |printer| printer.value(value))
-    }
-
-    /// A call as a term, with a judged result after it. Past `limit` bytes it ends in `…`.
-    pub fn show_call(&self, id: FnId, arguments: &[Value], limit: usize) -> String {
-        let (arguments, result) = arguments.split_at(self.functions[id].params.len());
-        self.shown(limit, |printer| {
-            printer.call(id, arguments)?;
-            result.iter().try_for_each(|result| printer.list(" with result ", [result].into_iter(), ""))
-        })
-    }
-
-    fn shown(&self, limit: usize, print: impl FnOnce(&mut Printer) -> fmt::Result) -> String {
         let mut printer = Printer { spec: self, text: String::new(), limit };
-        if print(&mut printer).is_err() {
+        if printer.value(value).is_err() {
             printer.text.push('…');
         }
         printer.text
+    }
+
+    /// A call as a term, with a judged result after it. Each argument has its share of `limit`.
+    pub fn show_call(&self, id: FnId, arguments: &[Value], limit: usize) -> String {
+        let (function, share) = (&self.functions[id], limit / arguments.len().clamp(1, 3));
+        let mut texts = arguments.iter().map(|argument| self.show_value(argument, share));
+        let receiver = texts.by_ref().take(function.is_method().into()).map(|text| text + ".").join("");
+        let count = function.params.len() - usize::from(function.is_method());
+        let list = texts.by_ref().take(count).join(self.dialect.comma());
+        let list = if self.is_bare(id) { list } else { format!("({list})") };
+        let result = texts.map(|text| format!(" with result {text}")).join("");
+        format!("{receiver}{}{list}{result}", function.name)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Operations on objects in slots, with arguments and results as the words that a compiled
 //! reference reads and writes.
 
-use super::{Rewriter, Stop, Tagged, Value};
-use crate::ir::*;
+use adtfuzz_spec::ir::*;
+use adtfuzz_spec::rewrite::{Rewriter, Stop, Tagged, Value};
 
 /// How the words of one of a spec's parameters are ordered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

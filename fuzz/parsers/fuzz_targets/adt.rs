@@ -1,3 +1,4 @@
+//! Any text is refused, or is a spec from which a reference can be generated.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
