@@ -53,7 +53,13 @@ impl<'t> Runner<'_, 't> {
             len += count;
         };
         match self.long_list.take() {
-            None => few(self, entropy.pick(&[2, 3, 4, 4, 8, 8, 16]), entropy),
+            None => match self.filling(slot, entropy) {
+                Some(exact) => {
+                    (0..exact).for_each(|_| self.argument(item, slot, entropy));
+                    len += exact;
+                }
+                None => few(self, entropy.pick(&[2, 3, 4, 4, 8, 8, 16]), entropy),
+            },
             Some(long) => {
                 few(self, entropy.pick(&[0, 0, 2]), entropy);
                 let run = self.run_of_items(item, long, slot, entropy);
@@ -62,6 +68,14 @@ impl<'t> Runner<'_, 't> {
             }
         }
         self.oracle.set(at, len);
+    }
+
+    /// At times, about as many items as fill an object to a size that the adapter's options name.
+    fn filling(&self, slot: usize, entropy: &mut Entropy) -> Option<u64> {
+        let size =
+            entropy.try_pick(&self.catalog.named_sizes).filter(|&size| entropy.one_in(4 + size / 16))?;
+        let held = if entropy.one_in(2) { self.oracle.size(slot) } else { 0 };
+        (size + entropy.pick(&[0, 1, 1, 1, 2])).checked_sub(held + 1)
     }
 
     /// A range of any bound kinds that the binding has. One end is `end`, if that is given.
@@ -172,6 +186,8 @@ impl<'t> Runner<'_, 't> {
 
     /// Adds `wanted`, or else a move that lists the rest. Returns how many moves it added.
     pub fn last_move(&mut self, variants: &[Variant], wanted: Move, slot: usize) -> u64 {
+        let most = 2 * self.budget;
+        let wanted = if self.oracle.size(slot) > most && !wanted.takes_count() { Move::Take } else { wanted };
         let Some(last) =
             [wanted, Move::Take, Move::Fold].into_iter().find(|&last| self.may_move(variants, last))
         else {
@@ -181,7 +197,9 @@ impl<'t> Runner<'_, 't> {
         if last.takes_count() {
             // Enough for two objects together, and an end for an iterator that has none.
             let sizes = (0..super::run::PLAN_SLOTS).map(|slot| self.oracle.size(slot));
-            self.oracle.push(self.oracle.size(slot) + sizes.max().unwrap_or(0) + 2);
+            self.oracle.push(
+                most.min(self.oracle.size(slot).saturating_add(sizes.max().unwrap_or(0)).saturating_add(2)),
+            );
         }
         1
     }

@@ -5,6 +5,7 @@ use adtfuzz_spec::ir::IntKind;
 
 use super::catalog::Entry;
 use super::entropy::Entropy;
+use super::pace::{Pace, Span, index_pace};
 use super::plan::{Record, Step};
 use super::run::Runner;
 use super::values::{POOLS, pool_of};
@@ -20,6 +21,9 @@ pub struct Template<'t> {
     moving: Vec<Moving<'t>>,
     /// Each call's binding, and where its words end.
     calls: Vec<(&'t Binding, usize)>,
+    /// How many values of the span that it visits there are for eight items of the object.
+    sparseness: u64,
+    by_size: bool,
 }
 
 /// A word that is `base + phase`, where the phase goes round below `modulus`, or 2^64 if that is 0.
@@ -31,17 +35,25 @@ struct Moving<'t> {
     pace: Pace,
 }
 
-#[derive(Clone, Copy)]
-struct Pace {
-    stride: u64,
-    modulus: u64,
-}
-
 impl Template<'_> {
     fn clear(&mut self) {
         self.words.clear();
         self.moving.clear();
         self.calls.clear();
+        self.sparseness = 8;
+    }
+
+    /// The values for the next call, if it is to visit those of an earlier one: a call that undoes
+    /// another or drains an object of `size` items nearly always does.
+    fn revisit(&mut self, span: Span, size: u64, entropy: &mut Entropy) -> Option<Span> {
+        let is_joined = !self.calls.is_empty();
+        if entropy.below(16) >= if is_joined || self.by_size { 15 } else { 6 } {
+            return None;
+        } else if is_joined && !entropy.one_in(16) {
+            return Some(span.shifted(entropy));
+        }
+        self.sparseness = (8 * span.count / size.max(1)).clamp(8, 32);
+        Some(span.reordered(entropy))
     }
 
     #[inline(always)]
@@ -59,6 +71,7 @@ impl<'t> Runner<'_, 't> {
     pub fn burst(&mut self, records: &[Record], slot: usize, rounds: u64) -> Result<usize, Ended> {
         let mut template = std::mem::take(&mut self.scratch.template);
         template.clear();
+        template.by_size = Step::decode(&records[0]).kind() == Step::BURST_BY_SIZE;
         let mut taken = 0;
         for step in records.iter().take(MAX_JOINED).map(Step::decode) {
             let Entry { binding, skipped, .. } = self.catalog.entries[self.catalog.find(step.operation)];
@@ -75,6 +88,8 @@ impl<'t> Runner<'_, 't> {
                 break;
             }
         }
+        // A burst that is sized by its object goes on until it has met that share of the span.
+        let rounds = if template.by_size { rounds * template.sparseness / 8 } else { rounds };
         let result = if taken == 0 { Ok(()) } else { self.repeat(&mut template, slot, rounds) };
         self.scratch.template = template;
         result.map(|()| taken.max(1))
@@ -148,14 +163,19 @@ impl<'t> Runner<'_, 't> {
             };
             let (pace, shift) = *paces[pool.unwrap_or(POOLS)].get_or_insert_with(|| match pool {
                 Some(pool) => {
-                    let (pace, reach) = value_pace(rounds, leads, entropy);
-                    let pool = &mut values.pools[pool];
-                    let lowest =
-                        if entropy.one_in(4) { word } else { pool.base.wrapping_add(entropy.below(2)) };
+                    let revisited = values.spans[pool]
+                        .filter(|_| leads)
+                        .and_then(|span| template.revisit(span, size, entropy));
+                    let span = revisited.unwrap_or_else(|| {
+                        let base = values.pools[pool].base.wrapping_add(entropy.below(2));
+                        let lowest = if entropy.one_in(4) { word } else { base };
+                        Span::new(lowest, rounds.min(scalar.extent()), leads, entropy)
+                    });
+                    let span = span.within(scalar);
                     // Later values should fall among these.
-                    pool.mask |= reach.next_power_of_two() - 1;
-                    let descends = pace.modulus == 0 && (pace.stride as i64) < 0;
-                    (pace, lowest.wrapping_add(if descends { reach } else { 0 }).wrapping_sub(word))
+                    values.pools[pool].mask |= (span.count * span.unit).next_power_of_two() - 1;
+                    values.spans[pool] = Some(span).filter(|_| leads).or(values.spans[pool]);
+                    (span.pace, span.first.wrapping_sub(word))
                 }
                 None if scalar.role == Role::Bool => (Pace { stride: 1, modulus: 2 }, 0),
                 None => index_pace(word, size, entropy),
@@ -169,48 +189,5 @@ impl<'t> Runner<'_, 't> {
             });
         });
         template.words.extend(&words[start..]);
-    }
-}
-
-/// A stride that visits most values below `modulus` in no obvious order.
-fn scattered(modulus: u64, entropy: &mut Entropy) -> Pace {
-    let modulus = modulus | 1;
-    Pace { stride: (modulus / 8 + entropy.below(modulus * 3 / 4) + 1) % modulus, modulus }
-}
-
-/// How a key or an element moves, and how far it gets.
-fn value_pace(rounds: u64, leads: bool, entropy: &mut Entropy) -> (Pace, u64) {
-    let stride = match entropy.below(16) {
-        0 => 0,
-        1..=3 if !leads => 0,
-        _ if !leads && entropy.one_in(2) => 1,
-        1..=3 => 1,
-        4..=6 => 2,
-        7 if entropy.one_in(2) => 3,
-        8 => entropy.size(2, 8) as i64,
-        9 => -1,
-        10 => -2,
-        11 => {
-            let modulus = entropy.size(1, 4) + 1;
-            return (Pace { stride: 1, modulus }, modulus);
-        }
-        _ => {
-            let pace = scattered(rounds + entropy.below(2 * rounds + 2), entropy);
-            return (pace, pace.modulus);
-        }
-    };
-    (Pace { stride: stride as u64, modulus: 0 }, rounds * stride.unsigned_abs())
-}
-
-/// How a position moves, and what to add to its first value.
-fn index_pace(first: u64, size: u64, entropy: &mut Entropy) -> (Pace, u64) {
-    let linear = |stride: i64| Pace { stride: stride as u64, modulus: 0 };
-    match entropy.below(8) {
-        0..=1 => (linear(0), 0),
-        2 => (linear(1), 0),
-        3 => (linear(entropy.pick(&[1, 1, 2, 3])), first.wrapping_neg()),
-        4 => (linear(-1), size.saturating_sub(1).wrapping_sub(first)),
-        5 => (linear(1), size.wrapping_sub(first)),
-        _ => (scattered(size.saturating_sub(1), entropy), first.wrapping_neg()),
     }
 }

@@ -1,14 +1,15 @@
 //! An instance's bindings, sorted by what their signatures say they are good for.
 
 use adtfuzz_adapter::Move;
-use adtfuzz_spec::ir::Mode;
+use adtfuzz_spec::ir::{IntKind, Mode};
 use itertools::Itertools;
 
 use super::clock::BurstLimit;
 use crate::stable_hash;
-use crate::target::{Action, Binding, Instance, Output, Shape, Target};
+use crate::target::{Action, Binding, Form, Instance, Output, Role, Shape, Target};
 
 const TABLE_BITS: u32 = 12;
+const PLAIN_WEIGHT: u32 = 8;
 
 pub struct Catalog<'t> {
     /// Every operation's bindings, by ascending hash.
@@ -24,6 +25,8 @@ pub struct Catalog<'t> {
     pub listers: Vec<&'t Binding>,
     /// Read an object at one key, index or range.
     pub lookups: Vec<&'t Binding>,
+    /// Read an object with arguments or a script, each as often as its weight says.
+    pub questions: Vec<&'t Binding>,
     /// Read two objects.
     pub comparers: Vec<&'t Binding>,
     /// Change an object with no argument.
@@ -33,6 +36,10 @@ pub struct Catalog<'t> {
     pub item_builders: Vec<&'t Binding>,
     pub cue: Option<&'t Binding>,
     pub moves: Vec<Move>,
+    /// The options that may be sizes, such as a bounded type's capacity.
+    pub named_sizes: Vec<u64>,
+    /// Whether the spec's `contents` are made of integers, and not only of elements.
+    pub holds_integers: bool,
 }
 
 /// A binding, and what it has been seen to do to sizes. That guides only the making of plans: how
@@ -41,6 +48,7 @@ pub struct Entry<'t> {
     pub hash: u32,
     pub binding: &'t Binding,
     pub skipped: bool,
+    pub weight: u32,
     pub calls: u32,
     pub grew: u32,
     pub shrank: u32,
@@ -84,9 +92,32 @@ impl Entry<'_> {
         self.shrank * 16 > self.calls && !self.collapses() && self.binding.repeats()
     }
 
+    pub fn takes_list(&self) -> bool {
+        self.binding.data().any(|shape| matches!(shape, Shape::List(..)))
+    }
+
     pub fn collapses(&self) -> bool {
         self.collapsed * 6 > self.sizeable
     }
+}
+
+fn has_integer(shape: &Shape) -> bool {
+    match shape.plain() {
+        Shape::Scalar(scalar) => matches!(scalar.role, Role::Int(kind) if kind != IntKind::Char),
+        Shape::Tuple(fields) => fields.iter().any(has_integer),
+        Shape::Choice(_, variants) => variants.iter().flat_map(|variant| &variant.fields).any(has_integer),
+        _ => false,
+    }
+}
+
+/// How often an operation is called, by how many ways there are to call it.
+fn weight(binding: &Binding) -> u32 {
+    let has_range = binding.data().any(|shape| matches!(shape, Shape::Choice(Form::Range, _)));
+    if binding.only_reads && binding.fields.len() == 1 {
+        // The probes and the end of a case call these anyway.
+        return PLAIN_WEIGHT / 4;
+    }
+    PLAIN_WEIGHT * (1 + u32::from(has_range) + 2 * u32::from(binding.iterates()))
 }
 
 impl<'t> Catalog<'t> {
@@ -98,6 +129,7 @@ impl<'t> Catalog<'t> {
             hash: stable_hash(binding.label().as_bytes()),
             binding,
             skipped: skipped(binding),
+            weight: weight(binding),
             calls: 0,
             grew: 0,
             shrank: 0,
@@ -149,9 +181,14 @@ impl<'t> Catalog<'t> {
             probes: select(reads, &|binding, data| data.is_empty() && !binding.creates() && !lists(binding)),
             listers: select(reads, &|binding, data| data.is_empty() && lists(binding)),
             lookups: select(reads, &|binding, data| {
-                !binding.creates()
-                    && matches!(data, [Shape::Scalar(_) | Shape::Choice(crate::target::Form::Range, _)])
+                !binding.creates() && matches!(data, [Shape::Scalar(_) | Shape::Choice(Form::Range, _)])
             }),
+            questions: select(reads, &|binding, _| !binding.creates() && binding.fields.len() > 1)
+                .into_iter()
+                .flat_map(|binding| {
+                    std::iter::repeat_n(binding, weight(binding) as usize / PLAIN_WEIGHT as usize)
+                })
+                .collect(),
             comparers: select(&[Mode::Shared; 2], &|binding, data| data.is_empty() && !binding.creates()),
             drainers: if pops.is_empty() { drainers } else { pops },
             bulk_builders: [
@@ -163,6 +200,14 @@ impl<'t> Catalog<'t> {
             .concat(),
             item_builders: select(changes, &takes_item),
             cue: instance.bindings.iter().find(|binding| binding.action == Action::PanicAt),
+            holds_integers: instance.item.as_ref().is_some_and(has_integer),
+            named_sizes: instance
+                .options
+                .iter()
+                .flatten()
+                .copied()
+                .filter(|size| (2..=1 << 12).contains(size))
+                .collect(),
             moves: Move::ALL.into_iter().filter(|known| !target.skipped_moves.contains(known)).collect(),
         }
     }

@@ -57,10 +57,10 @@ impl Default for BurstLimit {
 }
 
 impl BurstLimit {
-    /// One overdue case may be chance, or an earlier call's doing, so this only halves the limit.
+    /// One overdue case may be chance, or an earlier call's doing, so this takes only part of the way down.
     pub fn note_overdue(&mut self, rounds: u64) {
         if rounds > FEW_ROUNDS {
-            self.most_rounds = self.most_rounds.min((self.most_rounds / 2).max(rounds / 2)).max(FEW_ROUNDS);
+            self.most_rounds = self.most_rounds.min((self.most_rounds / 8).max(rounds / 2)).max(FEW_ROUNDS);
         }
     }
 

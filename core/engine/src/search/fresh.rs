@@ -1,11 +1,11 @@
-//! Fresh random plans. Each is a swarm: it leaves out a random share of the operations, since
-//! with all of them at once, removals keep every object small.
+//! Fresh random plans, of several classes.
 
 use fastrand::Rng;
 
-use super::catalog::{Catalog, Entry};
-use super::entropy::Entropy;
-use super::plan::{Header, RECORD, Record, Step};
+use super::catalog::Catalog;
+use super::phases::{Phase, Phases};
+use super::plan::{Header, RECORD, Step};
+use super::swarm::Swarm;
 use super::values::POOLS;
 
 /// What starting and ending a case costs, in plain calls.
@@ -18,78 +18,38 @@ pub enum Class {
     Small,
     /// Many single calls, mostly cheap ones.
     Churn,
-    /// Bursts of up to a few hundred calls among them.
-    Medium,
-    /// A few bursts of thousands of calls.
-    Large,
     /// A change to a plan that found new coverage.
     Mutated,
+    /// Bursts of up to two to this power calls among the single ones.
+    Bursts(u32),
 }
+
+/// Each class, and its share of the time. Nothing says at which size a bug starts, so each scale
+/// has a share of its own; drawn by chance, the largest would take nearly all.
+pub const SHARES: [(Class, u64); 10] = [
+    (Class::Small, 7),
+    (Class::Churn, 3),
+    (Class::Mutated, 4),
+    (Class::Bursts(5), 1),
+    (Class::Bursts(7), 2),
+    (Class::Bursts(9), 2),
+    (Class::Bursts(11), 5),
+    (Class::Bursts(13), 8),
+    (Class::Bursts(14), 3),
+    (Class::Bursts(16), 1),
+];
+/// From this scale on, a plan has a few long bursts and not many short ones.
+const LARGE_BITS: u32 = 12;
 
 impl Class {
-    pub const ALL: [Class; 5] = [Class::Small, Class::Churn, Class::Medium, Class::Large, Class::Mutated];
-
-    pub fn share(self) -> u64 {
-        [2, 2, 2, 6, 2][self as usize]
-    }
-
-    pub fn is_small(self) -> bool {
-        matches!(self, Class::Small | Class::Churn)
-    }
-
     pub fn has_bursts(self) -> bool {
-        matches!(self, Class::Medium | Class::Large)
+        matches!(self, Class::Bursts(_))
     }
-}
 
-/// A weighted choice of operations that costs one random byte.
-struct Swarm {
-    any: [u32; 64],
-    growing: Vec<u32>,
-    shrinking: Vec<u32>,
-}
-
-impl Swarm {
-    /// A `light` swarm mostly keeps to cheap operations, which get through many more states.
-    fn new(catalog: &Catalog, light: bool, rng: &mut Rng) -> Option<Swarm> {
-        let (kept, gentle, eager) =
-            ([64, 100, 140, 200, 256][rng.usize(..5)], rng.u8(..4) != 0, rng.u32(1..8));
-        let allowed = || catalog.entries.iter().filter(|entry| !entry.skipped);
-        let mut total = 0;
-        let mut weigh = |entry: &Entry| {
-            let bits = rng.u32(..);
-            let weight = match entry {
-                _ if light && (entry.is_heavy() || entry.binding.is_constructor()) => {
-                    u32::from(bits >> 24 < 64)
-                }
-                _ if entry.grows() => 8 * eager,
-                _ if gentle && (entry.collapses() || entry.binding.is_constructor()) => 1,
-                _ if entry.binding.objects.len() > 1 && !entry.binding.only_reads => 12,
-                _ => 8,
-            };
-            // An operation that grows objects is seldom left out.
-            total += if bits & 255 < kept || entry.grows() && bits >> 8 & 1 == 0 {
-                weight * (1 + (bits >> 16) % 3)
-            } else {
-                0
-            };
-            (entry.hash, total, entry.grows())
-        };
-        let chosen: Vec<(u32, u32, bool)> = allowed().map(&mut weigh).collect();
-        let fallback = chosen.get(rng.usize(..chosen.len().max(1)))?.0;
-        let (mut at, offset) = (0, rng.u32(..total.max(1)));
-        let any = std::array::from_fn(|index| {
-            while chosen.get(at).is_some_and(|entry| entry.1 * 64 <= index as u32 * total + offset) {
-                at += 1;
-            }
-            chosen.get(at).map_or(fallback, |entry| entry.0)
-        });
-        let shrinking = allowed().filter(|entry| entry.shrinks()).map(|entry| entry.hash).collect();
-        Some(Swarm {
-            shrinking,
-            any,
-            growing: chosen.iter().filter(|entry| entry.2).map(|entry| entry.0).collect(),
-        })
+    /// What the class counts as having spent at the start. One large case takes as long as the small
+    /// ones that find most bugs, so those go first.
+    pub fn handicap(self) -> u64 {
+        if let Class::Bursts(bits) = self { 16 << bits } else { 0 }
     }
 }
 
@@ -110,20 +70,13 @@ pub fn single(operation: u32, focus: u8, bits: u64, entropy: u64) -> Step {
     }
 }
 
-/// Makes `step` a burst of up to `most_bits` bits of calls.
-pub fn make_burst(step: &mut Step, most_bits: u32, rng: &mut Rng) {
-    let entropy = &mut Entropy::new(rng.u64(..));
-    let least_bits = if entropy.one_in(3) { 2 } else { most_bits.saturating_sub(2) };
-    step.mode = step.mode & !7 | Step::BURST | if entropy.one_in(8) { Step::JOINED } else { 0 };
-    step.count = Step::count_for(entropy.size(least_bits, most_bits));
-}
-
 pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
     let odds = [
         (Header::PANICS, if class == Class::Small { 4 } else { 32 }),
         (Header::CUES, 4),
         (Header::SHIFTED, 3),
-        (Header::TWIN, 6),
+        (Header::TWIN, if class == Class::Small { 2 } else { 5 }),
+        (Header::QUIZ, if class.has_bursts() { 1 } else { 4 }),
         (Header::DRAIN, 4),
         (Header::SWEEP, 4),
     ];
@@ -139,57 +92,59 @@ pub fn header(instance: usize, class: Class, rng: &mut Rng) -> Header {
 
 /// Writes a plan of `class` into `buffer`, and returns its length.
 pub fn write(catalog: &Catalog, instance: usize, class: Class, buffer: &mut [u8], rng: &mut Rng) -> usize {
-    let light = class == Class::Churn
-        || class.has_bursts() && rng.u8(..if class == Class::Large { 8 } else { 3 }) == 0;
+    let is_large = matches!(class, Class::Bursts(LARGE_BITS..));
+    let light = class == Class::Churn || class.has_bursts() && rng.u8(..if is_large { 8 } else { 3 }) == 0;
     let (Some((first, records)), Some(swarm)) =
         (buffer.as_chunks_mut().0.split_first_mut(), Swarm::new(catalog, light, rng))
     else {
         return 0;
     };
     let (mut header, rewinds) =
-        (header(instance, class, rng), class == Class::Large && catalog.cloner.is_some() && rng.bool());
+        (header(instance, class, rng), is_large && catalog.cloner.is_some() && rng.bool());
     header.extras |= if rewinds { Header::REWINDS } else { 0 };
     *first = header.encode();
-    let (len, burst_bits, burst_odds) = match class {
-        Class::Medium => (rng.usize(4..64), rng.u32(4..=10), rng.u64(2..12)),
-        Class::Large => (
-            rng.usize(3..if rewinds { 160 } else { 32 }),
-            [11, 12, 12, 13, 13, 13, 14, 16][rng.usize(..8)],
-            rng.u64(2..4),
-        ),
-        Class::Churn => (rng.usize(128..512), 0, 0),
-        _ => ([16, 32, 64, 128][rng.usize(..4)], 0, 0),
+    // A brief plan has one object, and few steps that could spoil it.
+    let is_brief = class.has_bursts() && !rewinds && rng.u8(..3) != 0;
+    let len = match class {
+        Class::Churn => rng.usize(128..512),
+        Class::Bursts(_) if rewinds => rng.usize(3..160),
+        Class::Bursts(_) if is_brief => rng.usize(4..8),
+        Class::Bursts(_) => rng.usize(3..if is_large { 32 } else { 64 }),
+        _ => [8, 16, 32, 64, 128][rng.usize(..5)],
     };
-    let (len, mut focus) = (len.min(records.len()), 0);
+    let len = len.min(records.len());
+    let stirs = is_brief && rng.u8(..4) != 0;
+    let mut phases = match class {
+        Class::Bursts(bits) => Some(Phases {
+            catalog,
+            swarm: &swarm,
+            bits,
+            odds: rng.u64(2..if is_large || is_brief { 4 } else { 12 }),
+            shortness: if rewinds {
+                8
+            } else if is_large && rng.bool() {
+                7
+            } else {
+                0
+            },
+            coming: if stirs { vec![Phase::Stir, Phase::Grow] } else { vec![Phase::Grow] },
+        }),
+        _ => None,
+    };
     // Half of the churn goes round a motif of a few operations, as a queue's or a cache's user does.
     let (motif, period) =
         (rng.u64(..), if class == Class::Churn && rng.bool() { rng.usize(3..=10) } else { 0 });
-    let brief = rewinds || rng.bool();
-    let records: &mut [Record] = &mut records[..len];
-    for (index, record) in records.iter_mut().enumerate() {
+    let mut focus = 0;
+    for (index, record) in records[..len].iter_mut().enumerate() {
         let bits = rng.u64(..);
         let choice = if index == 0 || period == 0 { bits } else { motif >> (6 * (index % period)) };
         let mut step = single(swarm.any[choice as usize % 64], focus, bits, rng.u64(..));
         if class == Class::Churn && bits >> 56 != 0 {
             (step.mode, step.objects) = (0, step.objects & !3 | focus);
         }
-        if class.has_bursts() && (index == 0 || rng.u64(..burst_odds) == 0) {
-            // In a brief plan most later bursts are short, so that one large object sees many changes.
-            let short = index > 0 && class == Class::Large && brief && (rewinds || rng.u8(..8) != 0);
-            make_burst(&mut step, if short { 9 } else { burst_bits }, rng);
-            // Nodes split as an object grows, and merge and rebalance only as it drains.
-            let kind = if index == 0 { 0 } else { rng.u8(..8) };
-            let purposeful = if kind < 3 { &swarm.growing } else { &swarm.shrinking };
-            step.operation = rng.choice(purposeful).filter(|_| kind < 6).map_or(step.operation, |hash| *hash);
-            if kind >= 3 && !short && rng.u8(..3) != 0 {
-                step.mode = step.mode & !7 | Step::BURST_BY_SIZE;
-            }
-        }
-        if step.is_burst() {
-            let most = catalog.entries[catalog.find(step.operation)].limit.most_rounds;
-            if step.rounds(1 << burst_bits) > most && rng.u8(..32) != 0 {
-                (step.mode, step.count) = (step.mode | Step::BURST, Step::count_for(rng.u64(1..=most)));
-            }
+        if let Some(phases) = &mut phases {
+            step.objects &= if is_brief { !3 } else { !0 };
+            phases.lengthen(&mut step, rng);
         }
         if class != Class::Churn && bits >> 58 == 0 || class.has_bursts() && bits >> 61 == 0 {
             focus = (bits >> 52) as u8 % 2;

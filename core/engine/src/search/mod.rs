@@ -13,8 +13,13 @@ mod entropy;
 mod fresh;
 mod mutate;
 mod observe;
+mod pace;
+mod phases;
 mod plan;
 mod run;
+mod step;
+mod swarm;
+mod twin;
 mod values;
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -25,7 +30,7 @@ use crate::oracle::{Journal, Oracle, Verdict};
 use crate::target::Target;
 
 use catalog::Catalog;
-use fresh::Class;
+use fresh::{Class, SHARES};
 pub use plan::MAX_PLAN_BYTES;
 use plan::Plan;
 
@@ -34,6 +39,10 @@ const SIZE_CLASSES: usize = 8;
 /// What a fuzzing engine spends on one input's coverage, in plain calls.
 const COVERAGE_COST: u64 = 200;
 
+/// Places in [`SHARES`].
+const SMALL: usize = 0;
+const MUTATED: usize = 2;
+
 /// Runs plans, and proposes new ones.
 pub struct Search<'t> {
     oracle: Oracle<'t>,
@@ -41,9 +50,9 @@ pub struct Search<'t> {
     catalogs: Vec<Catalog<'t>>,
     scratch: run::Scratch<'t>,
     bursts: bool,
-    /// The cost of the cases of each class so far, and the class of the plan proposed last.
-    spent: [u64; Class::ALL.len()],
-    proposed: Class,
+    /// The cost of the cases of each of [`SHARES`] so far, and which of them was proposed last.
+    spent: [u64; SHARES.len()],
+    proposed: usize,
     is_proposal: bool,
     fired_before: Vec<u64>,
 }
@@ -58,7 +67,7 @@ impl<'t> Search<'t> {
             scratch: run::Scratch::new(target.spec.operations().len() * SIZE_CLASSES),
             bursts,
             spent: Default::default(),
-            proposed: Class::Mutated,
+            proposed: MUTATED,
             is_proposal: false,
             fired_before: vec![0; journal.fired().len()],
         }
@@ -84,25 +93,24 @@ impl<'t> Search<'t> {
         let (catalog, scratch, bursts) = (&mut self.catalogs[instance], &mut self.scratch, self.bursts);
         // An input from outside, such as an artifact, is never given up.
         let is_own = std::mem::take(&mut self.is_proposal);
-        scratch.clock.start(is_own && bursts && self.proposed != Class::Churn);
+        scratch.clock.start(is_own && bursts && SHARES[self.proposed].0 != Class::Churn);
         let verdict =
             self.oracle.judge(instance, true, |oracle| run::run(oracle, catalog, scratch, &plan, bursts));
-        self.spent[self.proposed as usize] += self.scratch.clock.stop(self.oracle.cost() + fresh::CASE_COST);
+        self.spent[self.proposed] += self.scratch.clock.stop(self.oracle.cost() + fresh::CASE_COST);
         verdict
     }
 
     /// Writes the next plan to try, and returns its length: a mutation of `parent` or a fresh plan,
     /// whichever kind has had less than its share of the time.
     pub fn propose(&mut self, parent: &[u8], buffer: &mut [u8], seed: u64) -> usize {
-        let classes = Class::ALL.into_iter().filter(|&class| {
-            (class != Class::Mutated || !parent.is_empty()) && (self.bursts || !class.has_bursts())
-        });
-        self.proposed = classes
-            .min_by_key(|&class| self.spent[class as usize] / class.share())
-            .expect("small cases are always allowed");
+        let allowed = |&index: &usize| {
+            (index != MUTATED || !parent.is_empty()) && (self.bursts || !SHARES[index].0.has_bursts())
+        };
+        self.proposed =
+            (0..SHARES.len()).filter(allowed).min_by_key(|&index| self.turn(index)).unwrap_or(SMALL);
         self.is_proposal = true;
         let mut rng = Rng::with_seed(seed);
-        match self.proposed {
+        match SHARES[self.proposed].0 {
             Class::Mutated => mutate::mutate(&self.catalogs, parent, buffer, self.bursts, &mut rng),
             class => {
                 let instance = rng.usize(..self.catalogs.len());
@@ -111,32 +119,36 @@ impl<'t> Search<'t> {
         }
     }
 
+    /// How far a class has got with its share. The one that is furthest behind goes next.
+    fn turn(&self, index: usize) -> u64 {
+        let (class, share) = SHARES[index];
+        (self.spent[index] + class.handicap()) / share
+    }
+
     /// Writes a plan that is made of parts of two others, and returns its length, which is 0 if
     /// mutation has had its share of the time.
     pub fn cross(&mut self, first: &[u8], second: &[u8], buffer: &mut [u8], seed: u64) -> usize {
-        let spent = |class: Class| self.spent[class as usize] / class.share();
-        if spent(Class::Mutated) > spent(Class::Small) {
+        if self.turn(MUTATED) > self.turn(SMALL) {
             return 0;
         }
-        (self.proposed, self.is_proposal) = (Class::Mutated, true);
+        (self.proposed, self.is_proposal) = (MUTATED, true);
         mutate::cross(first, second, buffer, &mut Rng::with_seed(seed))
     }
 
     /// Whether the plan proposed last is a mutation.
     pub fn proposed_mutation(&self) -> bool {
-        self.proposed == Class::Mutated
+        self.proposed == MUTATED
     }
 
     /// Whether the plan proposed last is fresh and has no bursts. Those take less time to run than
     /// their coverage takes to read.
     pub fn proposed_small(&self) -> bool {
-        self.proposed.is_small()
+        matches!(SHARES[self.proposed].0, Class::Small | Class::Churn)
     }
 
     /// Lets mutation start level with the fresh cases that ran before it could.
     pub fn start_mutating(&mut self) {
-        self.spent[Class::Mutated as usize] =
-            self.spent[Class::Small as usize] / Class::Small.share() * Class::Mutated.share();
+        self.spent[MUTATED] = self.turn(SMALL) * SHARES[MUTATED].1;
     }
 
     /// The cost of all cases so far, in plain calls.
@@ -161,7 +173,7 @@ impl<'t> Search<'t> {
     /// The reference's coverage since it was cleared: which rules fired, and on which sizes each
     /// operation ran.
     pub fn write_features(&mut self, counters: &mut [u8]) {
-        self.spent[self.proposed as usize] += COVERAGE_COST;
+        self.spent[self.proposed] += COVERAGE_COST;
         let (rules, sizes) = counters.split_at_mut(self.fired_before.len());
         for ((counter, before), now) in rules.iter_mut().zip(&self.fired_before).zip(self.journal.fired()) {
             *counter = u8::from(now.load(Relaxed) != *before);

@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::catalog::Catalog;
 use super::fresh::{self, Class};
+use super::phases::make_burst;
 use super::plan::{Header, MAX_PLAN_BYTES, Plan, RECORD, Record, Step};
 
 /// Writes a mutation of `parent`, and returns its length.
@@ -46,7 +47,7 @@ pub fn mutate(catalogs: &[Catalog], parent: &[u8], buffer: &mut [u8], bursts: bo
 }
 
 fn mutate_header(header: Header, instances: usize, rng: &mut Rng) -> Header {
-    let fresh = fresh::header(rng.usize(..instances), Class::Medium, rng);
+    let fresh = fresh::header(rng.usize(..instances), Class::Mutated, rng);
     match rng.u8(..6) {
         0 => Header { instance: fresh.instance, ..header },
         1 => Header { spreads: fresh.spreads, ..header },
@@ -62,12 +63,12 @@ fn mutate_step(mut step: Step, operation: u32, bursts: bool, rng: &mut Rng) -> S
         2 => step.entropy ^= u64::from(rng.u32(..)),
         3 => step.entropy ^= u64::from(rng.u32(..)) << 32,
         4 => step.mode ^= [Step::JOINED, Step::LOOK, Step::CUED, Step::ON_CLONE][rng.usize(..4)],
-        5 if bursts => fresh::make_burst(&mut step, [4, 6, 8, 10, 13][rng.usize(..5)], rng),
+        5 if bursts => make_burst(&mut step, 2, [4, 6, 8, 10, 13][rng.usize(..5)], rng),
         5..=7 => step.entropy = rng.u64(..),
         8 => step.count = step.count.saturating_add_signed(rng.i16(-2..=2)),
         9 => step.count = step.count.saturating_add_signed(64 * rng.i16(-4..=4)),
         10 => step.count = rng.u16(step.count / 2..=step.count.saturating_mul(2)),
-        _ => step.mode &= !7,
+        _ => step.set_kind(0),
     }
     step
 }

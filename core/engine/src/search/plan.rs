@@ -6,6 +6,7 @@ use arbitrary::{Arbitrary, Unstructured};
 pub const RECORD: usize = 16;
 /// Bytes past this many are ignored.
 pub const MAX_PLAN_BYTES: usize = 16 << 10;
+const MAX_BUDGET: u64 = 400_000;
 const VERSION: u8 = 1;
 
 pub type Record = [u8; RECORD];
@@ -43,6 +44,8 @@ impl Header {
 
     /// The object that the first step builds is kept, and every few steps start again from its clone.
     pub const REWINDS: u16 = 128;
+    /// At the end: many reads with random arguments.
+    pub const QUIZ: u16 = 256;
 
     pub fn has(&self, extra: u16) -> bool {
         self.extras & extra != 0
@@ -101,14 +104,23 @@ impl Step {
         (u128::from(low) | u128::from(self.entropy) << 64).to_le_bytes()
     }
 
+    /// One of the kinds of burst, or else less than those.
+    pub fn kind(self) -> u8 {
+        self.mode & 7
+    }
+
+    pub fn set_kind(&mut self, kind: u8) {
+        self.mode = self.mode & !7 | kind;
+    }
+
     pub fn is_burst(self) -> bool {
-        self.mode & 7 >= Step::BURST_BY_SIZE
+        self.kind() >= Step::BURST_BY_SIZE
     }
 
     /// The length of a burst on an object of `size` items.
     pub fn rounds(self, size: u64) -> u64 {
         let count = u64::from(self.count);
-        match self.mode & 7 {
+        match self.kind() {
             Step::BURST_BY_SIZE => {
                 (size * [8, 8, 8, 7, 6, 4, 4, 2][count as usize % 8] / 8 + 1).saturating_sub(count / 8 % 4)
             }
@@ -141,6 +153,20 @@ impl<'a> Arbitrary<'a> for Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
+    /// The cost, in plain calls, after which the case takes no more steps. Objects that double with
+    /// each step would otherwise let one case in a hundred take most of the time.
+    pub fn budget(&self) -> u64 {
+        let longest =
+            self.steps.iter().map(Step::decode).filter(|step| step.is_burst()).map(|step| step.rounds(0));
+        let usual = 512 + 32 * self.steps.len() as u64 + 5 * longest.max().unwrap_or(0);
+        let generosity = match self.header.seed >> 60 {
+            0..13 => 1,
+            13..15 => 3,
+            _ => 12,
+        };
+        (usual * generosity * if self.header.has(Header::REWINDS) { 2 } else { 1 }).min(MAX_BUDGET)
+    }
+
     pub fn decode(bytes: &'a [u8]) -> Plan<'a> {
         Unstructured::new(bytes).arbitrary().expect("missing bytes are read as zeros")
     }

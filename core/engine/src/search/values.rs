@@ -4,6 +4,7 @@ use adtfuzz_spec::ir::{IntKind, MAX_PARAMS};
 
 use super::domain::Domain;
 use super::entropy::Entropy;
+use super::pace::Span;
 use super::plan::Header;
 use super::run::Runner;
 use crate::target::{Instance, Role, Scalar};
@@ -65,6 +66,7 @@ impl Pool {
 pub struct Values {
     pub pools: [Pool; POOLS],
     domain: Domain,
+    pub spans: [Option<Span>; POOLS],
     alphabet: [char; 4],
     last_letter: char,
     /// The slot, its size and the case's cost when the landmarks were taken.
@@ -81,6 +83,12 @@ pub fn pool_of(role: Role) -> Option<usize> {
         Role::Int(IntKind::Char) => Some(CHARS),
         _ => None,
     }
+}
+
+/// Many structures split a value of this many bits at a word's worth of bits, a byte, a half word or a word.
+fn boundary(bits: u32, entropy: &mut Entropy) -> u64 {
+    let choices = [6, 8, 16, 16, 32, 32];
+    1 << entropy.pick(&choices[..choices.partition_point(|&choice| choice < bits).max(1)])
 }
 
 impl Values {
@@ -104,8 +112,8 @@ impl Values {
             pool.mask = (u64::MAX >> (64 - bits)) & (u64::MAX >> extent.leading_zeros());
             pool.base = if min < 0 { (pool.mask / 4).wrapping_neg() } else { 0 };
             if header.has(Header::SHIFTED) {
-                // Many structures split values at a byte, a half word or a word.
-                let boundary = 1u64 << entropy.pick(&[6, 8, 16, 16, 16, 32]);
+                let scalar_bits = u64::BITS - extent.leading_zeros();
+                let boundary = boundary(scalar_bits, &mut entropy);
                 match entropy.below(6) {
                     0 => pool.base = max.wrapping_sub(pool.mask),
                     1 => pool.base = min as u64,
@@ -116,8 +124,11 @@ impl Values {
             }
             (pool.recent[0], pool.drawn) = (pool.base, 1);
         }
+        self.spans = [None; POOLS];
         let letters = entropy.pick(&[2, 5, 8, 8, 8, 16]);
         self.alphabet = std::array::from_fn(|_| entropy.pick(&ALPHABET[..letters]));
+        // A line break of two characters is the one that can be cut in two.
+        self.alphabet[0] = if entropy.one_in(3) { '\r' } else { self.alphabet[0] };
         (self.surveyed, self.size_bits, self.last_letter) = (None, 5, ' ');
     }
 }
@@ -229,7 +240,7 @@ impl Runner<'_, '_> {
     pub fn index(&mut self, bits: u32, len: u64, slot: usize, entropy: &mut Entropy) -> u64 {
         let (any, few) = ((u64::from(bits >> 5) * len) >> 27, u64::from(bits >> 5) % 4);
         match bits & 31 {
-            0..=15 => any,
+            0..=12 => any,
             16..=18 => 0,
             19..=20 => len.saturating_sub(1),
             21..=23 => len,
@@ -238,7 +249,7 @@ impl Runner<'_, '_> {
             26 => len + 1,
             27..=28 => entropy.size(1, len.max(2).ilog2()).min(len),
             29 => len.saturating_sub(entropy.size(1, len.max(2).ilog2())),
-            30 => self.stretch(slot, entropy).unwrap_or(any).min(len),
+            13..=15 | 30 => self.stretch(slot, entropy).unwrap_or(any).min(len),
             _ if entropy.one_in(4) => {
                 entropy.pick(&[u64::MAX, u64::MAX / 2 + 1, u32::MAX.into(), 2 * len + 2])
             }
@@ -246,9 +257,18 @@ impl Runner<'_, '_> {
         }
     }
 
-    /// About the distance between two neighbouring integers in the contents, such as a run's length.
+    /// About the distance from an integer in the contents to the next one, such as a run's length,
+    /// or to the end of its block.
     fn stretch(&mut self, slot: usize, entropy: &mut Entropy) -> Option<u64> {
-        let landmarks = self.landmarks(INTEGERS, slot, false);
+        let size = self.oracle.size(slot);
+        let landmarks = self.catalog.holds_integers.then(|| self.landmarks(INTEGERS, slot, false))?;
+        if let (Some(first), true) = (landmarks.first(), size >= 32 && entropy.one_in(2)) {
+            let block = boundary(size.ilog2() + 2, entropy);
+            return Some(
+                (block - first % block + block * entropy.below(size / block).min(entropy.below(3)))
+                    - entropy.below(2),
+            );
+        }
         let pairs = (landmarks.len() as u64).checked_sub(1).filter(|&pairs| pairs > 0)?;
         let at = [0, pairs - 1, entropy.below(pairs)][entropy.below(3) as usize] as usize;
         Some(landmarks[at].abs_diff(landmarks[at + 1]).saturating_add(entropy.pick(&[0, 1, 1, 2])))
