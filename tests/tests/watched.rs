@@ -1,7 +1,7 @@
 //! Watched elements accuse only types that are at fault.
 
 use adtfuzz_engine::oracle::Journal;
-use adtfuzz_tests::{search, target};
+use adtfuzz_tests::{search_within, target};
 
 adtfuzz_adapter::adapter! {
     spec = "stack";
@@ -28,5 +28,5 @@ adtfuzz_adapter::adapter! {
 #[test]
 fn a_type_that_defers_its_drops_is_not_accused() {
     let target = target::<Adapter>();
-    assert!(search(&target, &Journal::new(&target), 0).is_none());
+    assert!((0..8).all(|seed| search_within(300_000, &target, &Journal::new(&target), seed).is_none()));
 }

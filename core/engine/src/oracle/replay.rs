@@ -10,7 +10,7 @@ use crate::target::Binding;
 /// Past this many guesses the case is given the benefit of the doubt.
 const MAX_GUESSES: usize = 4096;
 /// How many plain calls a type is given to drop what it seems to have leaked.
-const PATIENCE: u64 = 100_000;
+const PATIENCE: u64 = 4_000_000;
 
 impl Oracle<'_> {
     /// Runs `calls` as one case, more than once if that is needed to settle the options.

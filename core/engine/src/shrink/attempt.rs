@@ -5,18 +5,14 @@ use std::time::Instant;
 
 use super::rank::{self, rank};
 use super::{Shrinker, Signature, walk};
-use crate::case::{Case, Number, Run, Value};
+use crate::case::{Case, Run};
 use crate::oracle::{Failure, Verdict};
 use crate::platform;
 
 /// Shrinking stops after this much work, in plain calls, which is the same on every machine.
-const MAX_WORK: u64 = 45_000_000;
+const MAX_WORK: u64 = 32_000_000;
 /// What proposing and ranking a case costs for each call or item that it has as written.
 const WRITTEN_WORK: u64 = 6;
-const MAX_SWEEP: i128 = 1 << 17;
-/// A sweep of calls that cost more than this each keeps near the place that failed.
-const DEAR_CALL: u64 = 64;
-const SHORT_SWEEP: i128 = 12;
 
 /// A case that ends in its failing call, and the failure.
 pub type Failing = (Case, Failure);
@@ -47,8 +43,11 @@ impl Shrinker<'_, '_> {
         let printable = case.steps.iter().all(|step| step.count == 1 || instance.can_repeat(&step.body));
         let words = printable.then(|| case.to_words(self.target))??;
         for _ in 0..self.tries {
-            let outcome =
-                self.runner.replay(case.instance, &words).map_err(|error| self.error = Some(error)).ok()?;
+            let outcome = self
+                .runner
+                .replay(case.instance, &words, self.frugal)
+                .map_err(|error| self.error = Some(error))
+                .ok()?;
             self.work += outcome.cost + words.len() as u64 / 4;
             let Verdict::Fail(failure) = outcome.verdict else { continue };
             if !wanted(self, &failure) {
@@ -83,7 +82,7 @@ impl Shrinker<'_, '_> {
     }
 
     /// The same, unless `case` has been tried before.
-    fn reproduce_new(&mut self, case: &Case, culprit: Culprit) -> Option<Failing> {
+    pub(super) fn reproduce_new(&mut self, case: &Case, culprit: Culprit) -> Option<Failing> {
         let hash = fnv::FnvBuildHasher::default().hash_one((case, culprit == Culprit::Same));
         (!self.is_spent() && self.tried.insert(hash)).then(|| self.reproduce(case, culprit))?
     }
@@ -122,78 +121,6 @@ impl Shrinker<'_, '_> {
         let candidate = walk::normalized(self.instance, candidate);
         self.is_smaller(&candidate)
             && self.reproduce_new(&candidate, culprit).is_some_and(|failing| self.keep(failing))
-    }
-
-    /// Like [`Self::attempt`], but if `candidate` passes, looks for the failure nearby: a changed
-    /// object is wrong at another key or index, or after another number of pops.
-    pub(super) fn attempt_nearby(&mut self, candidate: Case) -> bool {
-        if self.is_spent() {
-            return false;
-        }
-        let candidate = walk::normalized(self.instance, candidate);
-        if self.attempt(candidate.clone()) {
-            return true;
-        }
-        if !self.bug.watchers.is_empty() || candidate == self.best || !self.is_smaller(&candidate) {
-            return false;
-        }
-        self.sweeps(&candidate).into_iter().any(|sweep| self.attempt_sweep(candidate.clone(), sweep))
-    }
-
-    pub(super) fn attempt_with(&mut self, nearby: bool, candidate: Case) -> bool {
-        if nearby { self.attempt_nearby(candidate) } else { self.attempt(candidate) }
-    }
-
-    /// Loops to put in the place of the last call of `case`.
-    fn sweeps(&self, case: &Case) -> Vec<Run> {
-        let Some(Run { count: 1, body }) = case.steps.last() else { return Vec::new() };
-        let (binding, size) = (self.instance.resolve(&body[0]).0, i128::from(rank::size(case)));
-        let data = binding.fields.len() - usize::from(binding.iterates());
-        let with_numbers = |change: &mut dyn FnMut(&mut Number)| {
-            let mut fields = body[0].fields().to_vec();
-            fields[..data].iter_mut().for_each(|field| field.change_numbers(&mut |number| change(number)));
-            vec![Value::Variant(binding.index, fields)]
-        };
-        let mut bases = Vec::new();
-        with_numbers(&mut |number| bases.push(number.base));
-        let (Some(&first), Some(&last), true) =
-            (bases.first(), bases.last(), binding.only_reads || binding.data().count() == 1)
-        else {
-            let repeats = binding.repeats() && !binding.only_reads;
-            return Vec::from_iter(repeats.then(|| Run { count: size as u64 + 1, body: body.clone() }));
-        };
-        if !binding.repeats() {
-            return Vec::new();
-        }
-        if self.sweep_is_dear {
-            let (mut seen, top) = (0.., last.min(size) + 2);
-            let body = with_numbers(&mut |number| {
-                if seen.next() == Some(bases.len() - 1) {
-                    *number = Number::linear(top, -1);
-                }
-            });
-            return vec![Run { count: top.clamp(2, SHORT_SWEEP) as u64, body }];
-        }
-        let greatest =
-            binding.data().next().and_then(walk::first_scalar).map_or(i128::MAX, |scalar| scalar.max.into());
-        let rounds = if first > MAX_SWEEP { 2 * size } else { first.max(2 * size) } + 2;
-        let count = rounds.min(greatest - (last - first).max(0)).clamp(2, MAX_SWEEP) as u64;
-        vec![Run {
-            count,
-            body: with_numbers(&mut |number| *number = Number::linear(number.base - first, 1)),
-        }]
-    }
-
-    fn attempt_sweep(&mut self, mut candidate: Case, sweep: Run) -> bool {
-        let (before, work) = (candidate.steps.len() - 1, self.work);
-        candidate.steps[before] = sweep;
-        let failing = self.reproduce_new(&candidate, Culprit::Same);
-        let size = rank::size(&candidate);
-        self.sweep_is_dear |= size > 500 && self.work - work > DEAR_CALL * size;
-        let Some((case, failure)) = failing else { return false };
-        let mut direct = case.clone();
-        direct.steps.drain(before.min(case.steps.len() - 1)..case.steps.len() - 1);
-        self.attempt(direct) || self.keep((case, failure))
     }
 
     pub(super) fn with_steps(&self, steps: Vec<Run>) -> Case {

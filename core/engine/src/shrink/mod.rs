@@ -8,6 +8,8 @@
 mod attempt;
 mod blame;
 mod cause;
+mod edit;
+mod nearby;
 mod numbers;
 mod objects;
 mod rank;
@@ -186,6 +188,8 @@ struct Shrinker<'a, 't> {
     deadline: Instant,
     tried: HashSet<u64>,
     sweep_is_dear: bool,
+    /// Whether calls that the spec calls costly are declined. Only a case that needs one has them made.
+    frugal: bool,
     /// Told of each smaller case, since the next may kill this process.
     report: Option<&'a mut dyn FnMut(&Progress)>,
     error: Option<anyhow::Error>,
@@ -209,6 +213,7 @@ impl<'a, 't> Shrinker<'a, 't> {
             deadline: Instant::now() + MAX_TIME,
             tried: HashSet::new(),
             sweep_is_dear: false,
+            frugal: false,
             report: None,
             error: None,
         }
@@ -222,13 +227,18 @@ impl<'a, 't> Shrinker<'a, 't> {
     }
 
     fn shrink(&mut self) {
-        if let Some(failing) = self.run(&self.best.clone()) {
-            self.keep(failing);
+        for frugal in [true, false] {
+            self.frugal = frugal;
+            if let Some(failing) = self.run(&self.best.clone()) {
+                self.keep(failing);
+                break;
+            }
         }
         self.blank_values();
         self.refold();
         self.find_plainest_symptom();
         if rank::size(&self.best) > LOCAL_SIZE {
+            _ = self.scan_sizes(false) || self.scan_sizes(true);
             self.descend(false);
         }
         if !self.finish_in_worker() {

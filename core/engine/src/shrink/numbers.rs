@@ -258,6 +258,12 @@ impl Shrinker<'_, '_> {
             self.take_from(most, false, |this, by| this.turned(&chosen, by));
             // A round of a loop may add several items, or an item several bytes.
             if let [first, second] = chosen[..] {
+                // Lowering where a range starts moves each position in it up.
+                if let (Knob::Number(a), Knob::Number(b), true) = (first, second, most > 64) {
+                    self.attempt(
+                        self.turned_by(&[(Knob::Number(a.min(b)), most), (Knob::Number(a.max(b)), -most)]),
+                    );
+                }
                 for ratio in (2..=MAX_RATIO).filter(|_| most > 64) {
                     self.take_from(most / 2, false, |this, by| {
                         this.turned_by(&[(first, ratio * by), (second, by)])

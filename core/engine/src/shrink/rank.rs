@@ -1,10 +1,11 @@
 //! The one total order on cases.
 
+use adtfuzz_spec::ir::IntKind;
 use itertools::Itertools;
 
 use super::walk::{Node, walk};
 use crate::case::{Case, Run, Value};
-use crate::target::Instance;
+use crate::target::{Instance, Role};
 
 /// A reader takes in this many steps at a glance.
 pub const FEW_STEPS: usize = 12;
@@ -18,7 +19,7 @@ pub struct Rank {
     steps_beyond_few: usize,
     /// Calls that carry items from one object to another. They hide how many items a bug needs.
     transfers: u64,
-    /// A long list should be a loop too.
+    /// A long list should be a loop too, though not one that counts through characters.
     written_beyond_flat: u64,
     /// Calls and list items, with loops unrolled: the sizes at which a bug starts point to its cause.
     size: u64,
@@ -28,17 +29,18 @@ pub struct Rank {
     /// The rest makes different seeds end in the same case: operations that come earlier in the
     /// spec; then variants that do, and numbers nearer 0, in sum and then from first to last.
     operations: Vec<(usize, usize)>,
-    pub magnitude: u128,
+    magnitude: u128,
     details: Vec<u128>,
 }
 
 pub fn rank(instance: &Instance, case: &Case) -> Rank {
-    let (mut slots, mut details) = (Vec::new(), Vec::new());
+    let (mut counted_chars, mut slots, mut details) = (0, Vec::new(), Vec::new());
     walk(instance, &mut case.clone(), &mut |node| match node {
         Node::Variant(Value::Variant(tag, _), _) => details.push(*tag as u128),
         Node::Variant(..) | Node::List(..) => {}
         Node::Object(slot) => slots.push(*slot),
-        Node::Number(number, _) => {
+        Node::Number(number, scalar) => {
+            counted_chars += u64::from(number.stride != 0 && scalar.role == Role::Int(IntKind::Char));
             let parts = [number.modulus, number.stride, number.base, number.phase];
             details.extend(parts.map(|part| part.unsigned_abs().saturating_mul(2) + u128::from(part < 0)));
         }
@@ -58,7 +60,7 @@ pub fn rank(instance: &Instance, case: &Case) -> Rank {
             .iter()
             .map(|run| run.count * run.body.iter().filter(transfers).count() as u64)
             .sum(),
-        written_beyond_flat: written_size(case).saturating_sub(FLAT_SIZE),
+        written_beyond_flat: written_size(case).saturating_sub(FLAT_SIZE) + counted_chars,
         size: size(case),
         steps,
         written_size: written_size(case),

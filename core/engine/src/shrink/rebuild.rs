@@ -1,18 +1,23 @@
 //! Passes that build the same objects by a plainer route: from the spec's normal form, or with one
 //! call in the place of several that add items.
 
+use adtfuzz_spec::ir::IntKind;
 use itertools::Itertools;
 
 use super::attempt::Culprit;
-use super::rank::FEW_STEPS;
+use super::rank::{self, FEW_STEPS};
 use super::{Shrinker, walk};
-use crate::case::{Case, Run, Value};
-use crate::target::{Binding, ListForm, Shape};
+use crate::case::{Case, Number, Run, Value};
+use crate::target::{Binding, ListForm, Role, Shape};
 
 /// At how many places a long case is cut.
 const CUTS: usize = 16;
 /// Objects are built an item a step only from lists that are written as no more runs than this.
 const FEW_RUNS: usize = 256;
+/// A scan of sizes starts at the first, grows by one part in the second, and takes this much work at most.
+const FIRST_SCANNED: u64 = 32;
+const SCAN_STEPS: u64 = 128;
+const SCAN_WORK: u64 = 9_000_000;
 
 /// The shape of what a binding adds to one object, and whether it takes a list of those.
 fn item_shape(binding: &Binding) -> Option<(Shape, bool)> {
@@ -46,6 +51,19 @@ fn adding(binding: &Binding, object: &Value, items: &[Run]) -> Option<Vec<Run>> 
     })
 }
 
+/// A value whose first number is `key`, and whose others are 0.
+fn counting(shape: &Shape, key: &mut Option<Number>) -> Option<Value> {
+    match shape.plain() {
+        Shape::Scalar(scalar) if scalar.role != Role::Int(IntKind::Char) => {
+            Some(Value::Number(key.take().unwrap_or_default()))
+        }
+        Shape::Tuple(fields) => {
+            fields.iter().map(|field| counting(field, key)).collect::<Option<_>>().map(Value::Tuple)
+        }
+        _ => None,
+    }
+}
+
 impl<'t> Shrinker<'_, 't> {
     /// The object that a step adds to, and the items, with their shape.
     fn added(&self, step: &Run) -> Option<(Value, Shape, Vec<Run>)> {
@@ -74,6 +92,21 @@ impl<'t> Shrinker<'_, 't> {
         let builders = self.instance.bindings.iter().filter_map(|binding| Some((kind(binding)?, binding)));
         let builders = builders.sorted_by_key(|(kind, binding)| (*kind, binding.operation));
         builders.dedup_by(|a, b| a.0 == b.0).map(|(_, binding)| binding).collect()
+    }
+
+    /// Those for the spec's items, and for their first numbers, as a set of ranges also takes members.
+    pub(super) fn plain_builders(&self) -> Vec<usize> {
+        let Some(item) = &self.instance.item else { return Vec::new() };
+        let member = walk::first_scalar(item)
+            .filter(|_| matches!(item.plain(), Shape::Choice(..)))
+            .cloned()
+            .map(Shape::Scalar);
+        [item]
+            .into_iter()
+            .chain(&member)
+            .flat_map(|shape| self.builders(shape))
+            .map(|binding| binding.index)
+            .collect()
     }
 
     /// A step that makes `object` empty: by the plainest way that takes no argument, or else as `case` does.
@@ -140,8 +173,34 @@ impl<'t> Shrinker<'_, 't> {
         let cuts = from_end.chain((1..CUTS / 2).map(|part| steps * part / (CUTS / 2))).filter(|&cut| cut > 0);
         let candidates = self.rebuilt(&self.best.clone(), &cuts.sorted().dedup().collect_vec());
         let candidates = candidates.into_iter().map(|case| walk::normalized(self.instance, case));
-        let candidates = candidates.sorted_by_cached_key(|case| super::rank::rank(self.instance, case));
+        let candidates = candidates.sorted_by_cached_key(|case| rank::rank(self.instance, case));
         _ = candidates.into_iter().any(|case| self.attempt_rebuilt(case, false));
+    }
+
+    /// A bug that needs a full node comes and goes as an object grows, so no bisection finds where
+    /// it starts. This tries the last call on objects of regular items, of size after size.
+    pub(super) fn scan_sizes(&mut self, descends: bool) -> bool {
+        let (case, limit) = (self.best.clone(), self.work + SCAN_WORK);
+        let (Some(mut last), Some(item)) = (case.steps.last().cloned(), &self.instance.item) else {
+            return false;
+        };
+        let (Some(builder), [slot]) =
+            (self.builders(item).first().copied(), &self.slots_read(&[last.clone()])[..])
+        else {
+            return false;
+        };
+        last.body[0].change_numbers(&mut |number| *number = Number::default());
+        let sizes = std::iter::successors(Some(FIRST_SCANNED), |size| Some(size + 1 + size / SCAN_STEPS));
+        for count in sizes.take_while(|&size| size < rank::size(&case)) {
+            let key = if descends { Number::linear(i128::from(count) - 1, -1) } else { Number::linear(0, 1) };
+            let items = counting(item, &mut Some(key)).map(|item| [Run { count, body: vec![item] }]);
+            let built = items.and_then(|items| self.building(builder, &Value::Object(*slot), &items, &case));
+            let Some(steps) = built.filter(|_| self.work < limit && !self.is_spent()) else { break };
+            if self.attempt_rebuilt(self.with_steps([steps, vec![last.clone()]].concat()), true) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Replaces a stretch of steps that add to one object, with the step that made it, by one step.
@@ -190,7 +249,7 @@ impl<'t> Shrinker<'_, 't> {
     /// Attempts a case that may use builders that the best case does not.
     fn attempt_rebuilt(&mut self, case: Case, nearby: bool) -> bool {
         let binding = |call: &Value| self.instance.resolve(call).0;
-        let used = self.best.written().map(|call| binding(call).index).collect_vec();
+        let used = self.bindings_used();
         let new =
             case.written().map(binding).filter(|new| !used.contains(&new.index) && item_shape(new).is_some());
         let known = self.bug.borrowed.len();

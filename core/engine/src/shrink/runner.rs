@@ -31,10 +31,15 @@ impl Runner<'_, '_> {
     }
 
     /// The outcome's cost includes that of asking.
-    pub fn replay(&mut self, instance: usize, words: &[u64]) -> Result<Outcome> {
+    pub fn replay(&mut self, instance: usize, words: &[u64], frugal: bool) -> Result<Outcome> {
         let (outcome, overhead) = match self {
-            Runner::Remote(sandbox) => (sandbox.replay(instance, words)?, REMOTE_WORK),
-            Runner::Local(oracle, _) => (Outcome::of_replay(oracle, instance, words), LOCAL_WORK),
+            Runner::Remote(sandbox) => {
+                sandbox.frugal = frugal;
+                let outcome = sandbox.replay(instance, words);
+                sandbox.frugal = false;
+                (outcome?, REMOTE_WORK)
+            }
+            Runner::Local(oracle, _) => (Outcome::of_replay(oracle, instance, words, frugal), LOCAL_WORK),
         };
         Ok(Outcome { cost: outcome.cost + overhead, ..outcome })
     }

@@ -110,7 +110,8 @@ impl Shrinker<'_, '_> {
     /// The operation of the last change before the failing call.
     fn culprit(&self, case: &Case) -> Option<usize> {
         let step = case.steps.iter().rev().skip(1).find(|step| self.changes(step))?;
-        Some(self.instance.resolve(step.body.last()?).0.operation)
+        let mut bindings = step.body.iter().map(|call| self.instance.resolve(call).0);
+        Some(bindings.rfind(|binding| !binding.only_reads)?.operation)
     }
 
     /// Runs `case` until one of the bug's watchers first fails, which must be after the culprit.
