@@ -9,9 +9,6 @@ import csv
 import functools
 import json
 import multiprocessing
-import os
-import re
-import shutil
 import statistics
 import sys
 import tempfile
@@ -21,14 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from common import ROOT, adtfuzz, build_adtfuzz
-
-WORK = ROOT / "bench" / "target"
-os.environ["CARGO_TARGET_DIR"] = str(WORK)
-sys.path.insert(0, str(ROOT / "bench" / "peers"))
-import run as peers
+from subjects import PEERS, WORK, adapter_library, peers
 
 CAP = 20
-PEERS = ["libfuzzer", "proptest"]
 # Those that take the better peer over a second.
 HARD = """roaring-remove-smallest-run roaring-run-nth roaring-run-iter-ends-cross roaring-run-nth-large
     im-ordmap-remove-overflow im-vector-get-wrong im-vector-append-unwrap ropey-eq-multibyte""".split()  # noqa: SIM905
@@ -42,34 +34,20 @@ def read_tasks(folder: str) -> dict[str, Task]:
     return {row["bug"]: row for row in sorted(rows, key=lambda row: row["bug"])}
 
 
-@functools.cache
-def library(adapter: str, crate: str, version: str) -> Path:
-    """Build a copy of an adapter against one version of its crate, or `fork@version`."""
-    package = WORK / "adapters" / f"{adapter}@{version}"
-    shutil.copytree(ROOT / "bench" / "bugs" / adapter, package, dirs_exist_ok=True)
-    fork, _, version = version.rpartition("@")
-    manifest = (package / "Cargo.toml").read_text().replace("../../../core", str(ROOT / "core"))
-    pin = re.search(rf'^{crate} = (?:"[^"]*"|\{{ version = "[^"]*"(.*) \}})$', manifest, re.MULTILINE)
-    if pin is None:
-        raise RuntimeError(f"{adapter} does not pin {crate}")
-    pinned = f'{crate} = {{ package = "{fork or crate}", version = "={version}"{pin[1] or ""} }}'
-    name = re.sub(r"\W", "_", package.name)
-    manifest = re.sub(r'^name = ".*"', f'name = "{name}"', manifest.replace(pin[0], pinned), count=1, flags=re.MULTILINE)
-    (package / "Cargo.toml").write_text(manifest)
-    adtfuzz("run", package, "--time", 0)
-    return next(path for path in WORK.glob(f"*/adtfuzz/lib{name}.*") if path.suffix in (".so", ".dylib"))
-
-
 def libraries(task: Task) -> list[Path]:
-    """The buggy version's, and the fixed one's if there is one."""
-    return [library(task["adapter"], task["crate"], task[which]) for which in ("version", "fixed") if task[which]]
+    """The buggy version's, and the fixed one's if there is one. That may be `fork@version`."""
+    releases = [task[which] for which in ("version", "fixed") if task[which]]
+    pins = ['package = "{}", version = "={}"'.format(*f"{task['crate']}@{release}".split("@")[-2:]) for release in releases]
+    return [adapter_library(task["adapter"], release, task["crate"], pin) for release, pin in zip(releases, pins, strict=True)]
 
 
 def is_the_bug(task: Task, finding: Hit) -> bool:
     """It shows the bug's symptom, and its case passes on the fixed version."""
     wanted = [(task["kinds"], finding["kind"]), (task["operations"], finding["operation"])]
-    return all(allowed == "*" or seen in allowed.split(",") for allowed, seen in wanted) and all(
-        adtfuzz("replay", fixed, finding["case"])["verdict"] == "pass" for fixed in libraries(task)[1:]
+    return (
+        all(allowed == "*" or seen in allowed.split(",") for allowed, seen in wanted)
+        and (finding["kind"] != "panic" or (task["place"] or "") in Path(finding["case"]).read_text())
+        and all(adtfuzz("replay", fixed, finding["case"])["verdict"] == "pass" for fixed in libraries(task)[1:])
     )
 
 
