@@ -117,7 +117,7 @@ pub fn minimize(sandbox: &mut Sandbox, instance: usize, words: &[u64], failure: 
                 Finding { standing: Standing::Unrepeated, ..original }
             });
         }
-        let steady = shrinker.into_finding()?;
+        let steady = shrinker.into_finding();
         original = confirmed(sandbox, steady, true)?;
     }
 
@@ -128,14 +128,23 @@ pub fn minimize(sandbox: &mut Sandbox, instance: usize, words: &[u64], failure: 
     shrinker.shrink();
     let shrunk = shrinker.into_finding();
     sandbox.hang_limit = HANG_LIMIT;
-    let shrunk = confirmed(sandbox, shrunk?, false)?;
+    let shrunk = confirmed(sandbox, shrunk, false)?;
     Ok(match shrunk.repeats {
-        Some((0, _)) if original.failure.kind == Kind::Hang => {
+        Some((0, _)) if original.failure.kind == Kind::Hang && !hangs_for_long(sandbox, &original.case)? => {
             Finding { standing: Standing::Slow, ..original }
         }
         Some((0, _)) => original,
         _ => shrunk,
     })
+}
+
+/// Shrinking may have slipped from a call that never returns to one that is only slow.
+fn hangs_for_long(sandbox: &mut Sandbox, case: &Case) -> Result<bool> {
+    let words = case.to_words(sandbox.target).unwrap_or_default();
+    sandbox.hang_limit = 10 * HANG_LIMIT;
+    let outcome = sandbox.replay(case.instance, &words);
+    sandbox.hang_limit = HANG_LIMIT;
+    Ok(matches!(outcome?.verdict, Verdict::Fail(failure) if failure.kind == Kind::Hang))
 }
 
 /// Runs a finding's case in new processes, and notes how often it fails unless it always does.
@@ -219,11 +228,11 @@ impl<'a, 't> Shrinker<'a, 't> {
         }
     }
 
-    fn into_finding(self) -> Result<Finding> {
+    /// The best case so far, also if a candidate has broken the sandbox.
+    fn into_finding(self) -> Finding {
         let case =
             if rank::is_flat(&self.best) { walk::folded(self.instance, &self.best) } else { self.best };
-        let finding = Finding { case, failure: self.failure, repeats: None, standing: Standing::Confirmed };
-        self.error.map_or(Ok(finding), Err)
+        Finding { case, failure: self.failure, repeats: None, standing: Standing::Confirmed }
     }
 
     fn shrink(&mut self) {

@@ -67,7 +67,7 @@ impl Shrinker<'_, '_> {
                     let remove = |runs: &mut Vec<Run>| {
                         _ = runs
                             .get_mut(at)
-                            .filter(|run| call < run.body.len())
+                            .filter(|run| run.body.len() > 1 && call < run.body.len())
                             .map(|run| run.body.remove(call))
                     };
                     self.attempt_with(nearby, self.with_list(list, remove));
