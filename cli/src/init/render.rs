@@ -27,7 +27,7 @@ impl Draft {
         };
         let (uses, aliases): (Vec<_>, Vec<_>) =
             declared(|it| &it.item).into_iter().partition(|it| it.starts_with("use "));
-        let mut setup = [self.imports.clone(), uses].concat();
+        let mut setup = [self.imports.clone(), grouped(&uses)].concat();
         let block = |elements: &Elements| format!("{{ {} }}", elements.items().format(" "));
         let mut instances = self.instances.iter().map(block).collect_vec();
         if !self.spare_instances.is_empty() {
@@ -124,6 +124,17 @@ impl Draft {
         }
         lines
     }
+}
+
+/// One `use` for each module that `imports` name.
+fn grouped(imports: &[String]) -> Vec<String> {
+    let split = imports.iter().filter_map(|import| import.trim_end_matches(';').rsplit_once("::"));
+    let modules = split.sorted().chunk_by(|(module, _)| *module);
+    let line = |(module, names): (&str, Vec<&str>)| match &names[..] {
+        [only] => format!("{module}::{only};"),
+        _ => format!("{module}::{{{}}};", names.join(", ")),
+    };
+    modules.into_iter().map(|(module, names)| line((module, names.map(|it| it.1).collect()))).collect()
 }
 
 /// A binding on one line if it fits. Otherwise a block has a line for each statement, and any other

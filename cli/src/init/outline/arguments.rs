@@ -149,9 +149,13 @@ impl Reader<'_> {
             (0..inputs.len()).map(move |at| if Some(at) == used { "it" } else { "_" }).join(", ")
         };
         if output.to_string() != "bool" {
-            let given = self.argument(output, place).ok().filter(|_| *output != Ty::UNIT)?;
-            let convert =
-                format!("{{ let it = {}; move |{}| Clone::clone(&it) }}", given.convert, params(None));
+            let given = self.argument(output, place).ok()?;
+            let convert = match *output == Ty::UNIT {
+                true => format!("|{}| ()", params(None)),
+                false => {
+                    format!("{{ let it = {}; move |{}| Clone::clone(&it) }}", given.convert, params(None))
+                }
+            };
             return Some(Ok(Crossing { convert, ..given }));
         }
         let is_scalar =
@@ -181,13 +185,19 @@ pub fn part_names(count: usize) -> Vec<String> {
     (0..count).map(|at| format!("it{at}")).collect()
 }
 
+/// Each of `parts`, converted from under its name.
+pub fn applied(parts: &[Crossing]) -> Vec<String> {
+    parts.iter().zip(part_names(parts.len())).map(|(part, name)| part.apply(&name)).collect()
+}
+
 /// One argument that holds `parts`, which `assemble` gets once they are converted.
 pub fn taken_apart(parts: &[Crossing], assemble: impl Fn(&[String]) -> String) -> Crossing {
     let names = part_names(parts.len());
-    let whole = assemble(&parts.iter().zip(&names).map(|(part, name)| part.apply(name)).collect_vec());
+    let whole = assemble(&applied(parts));
     let convert = match parts {
         [only] => assemble(std::slice::from_ref(&only.convert)),
         _ if whole == nested(&names) => "$".to_owned(),
+        [] => whole,
         _ => format!("{{ let {} = $; {whole} }}", nested(&names)),
     };
     let each = |text: fn(&Crossing) -> &String| nested(&parts.iter().map(text).cloned().collect_vec());

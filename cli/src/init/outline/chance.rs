@@ -28,6 +28,8 @@ const DICE: [&str; 11] = [
 ];
 const WAITS: [&str; 4] = ["sleep (", "park (", ". recv ()", ". wait ("];
 const GROWTH: [&str; 6] = ["resize", "reserve", "with_capacity", "repeat", "vec !", ". push ("];
+const CELLS: &str = "Cell RefCell UnsafeCell Mutex RwLock";
+const WRITES: &str = "set replace take store swap borrow_mut lock write unsafe";
 const HASH_TABLES: [&str; 4] = ["HashMap", "HashSet", "HashTable", "DashMap"];
 const WALKS: [&str; 9] =
     ["iter", "iter_mut", "into_iter", "keys", "into_keys", "values", "values_mut", "into_values", "drain"];
@@ -67,6 +69,7 @@ pub struct Chance<'a> {
     tables: Vec<String>,
     /// Whether the type says that its answers are guesses, and holds a hasher that may be seeded by chance.
     guesses: bool,
+    has_cells: bool,
 }
 
 impl<'a> Chance<'a> {
@@ -75,7 +78,7 @@ impl<'a> Chance<'a> {
         let is_table =
             |name: &str| HASH_TABLES.iter().any(|table| name.ends_with(table)) && !name.starts_with("Linked");
         let tables = parts.iter().filter(|(_, named)| is_table(named.name())).map(|(field, _)| field.clone());
-        let docs = parts.first().map_or(String::new(), |(_, named)| sources.docs_of(named).to_lowercase());
+        let docs = parts.first().map_or(String::new(), |(_, named)| sources.docs_of(named).0.to_lowercase());
         let is_seeded =
             parts.iter().any(|(_, named)| ["RandomState", "DefaultHashBuilder"].contains(&named.name()));
         Chance {
@@ -83,6 +86,9 @@ impl<'a> Chance<'a> {
             subject: parts.first().and_then(|(_, named)| named.def),
             routines: sources.routines(&parts),
             tables: tables.collect(),
+            has_cells: parts
+                .iter()
+                .any(|(_, it)| mentions(CELLS, it.name()) || it.name().starts_with("Atomic")),
             guesses: is_seeded
                 && ["probab", "false positive", "approximat", "estimat"].iter().any(|it| docs.contains(it)),
         }
@@ -123,6 +129,21 @@ impl<'a> Chance<'a> {
         ];
         has(&[format!(".. {name} "), format!("..= {name} "), format!(".. {name})")])
             || has(&as_size) && self.runs(method, &GROWTH)
+    }
+
+    /// Whether it may change a part of the object that a shared reference lets it.
+    pub fn writes_through_cell(&self, method: &Method) -> bool {
+        let is_write =
+            |word: &str| mentions(WRITES, word) || word.starts_with("fetch_") || word.starts_with("compare_");
+        self.has_cells && self.reached(method).into_iter().flat_map(words).any(is_write)
+    }
+
+    /// Whether a loop in it goes on while something holds of one of `names`.
+    pub fn loops_by(&self, method: &Method, names: &[&str]) -> bool {
+        let conditions = self.reached(method).into_iter().flat_map(|body| body.split(" while ").skip(1));
+        conditions
+            .filter_map(|rest| rest.split('{').next())
+            .any(|test| names.iter().any(|name| mentions(test, name)))
     }
 
     /// Whether it may wait, which with one thread can be for ever.

@@ -1,6 +1,8 @@
 //! Which kind of integer a parameter is. The kind decides what the search passes, and a huge size
 //! would exhaust the memory of a correct type.
 
+use itertools::Itertools;
+
 use super::{Crossing, Declaration, Reader};
 use crate::init::source::api::Method;
 use crate::init::source::ty::{Named, Ty};
@@ -62,6 +64,9 @@ impl Reader<'_> {
         let has_len =
             self.methods.iter().any(|it| it.name == "len" && it.params.len() == 1 && it.output != Ty::UNIT);
         let is_position = has_part(place.name, POSITIONS) && !has_part(&place.method.name, GROWS);
+        let integers =
+            place.method.params.iter().filter(|it| it.1.foreign().is_some_and(|it| sort_of(it.0).is_some()));
+        let integers = integers.map(|(name, _)| name.as_str());
         let sort = match named.name() {
             "u32" | "u64" | "usize" if self.chance.grows_with(place.method, place.name) => "Count",
             _ if plain.sort != "Nat" => return Some(plain),
@@ -70,6 +75,7 @@ impl Reader<'_> {
             "u8" | "u16" => "Nat",
             _ if is_position && has_len && !is_constructor => "Index",
             "usize" => "Count",
+            _ if self.chance.loops_by(place.method, &integers.collect_vec()) => "Count",
             _ if has_part(place.name, SIZES)
                 && (is_constructor || has_part(&place.method.name, "reserve resize grow")) =>
             {

@@ -1,12 +1,14 @@
 //! A type's methods as operations: a signature for a spec, and a binding, for each.
 //!
-//! [`arguments`] and [`results`] say how a value crosses between the two, with the help of
+//! [`offered`] picks the methods, and [`operation`] turns each into one. [`arguments`] and
+//! [`results`] say how a value crosses between the two, with the help of
 //! [`integers`], [`records`] and [`opaque`]. [`promises`] finds the panics that the docs allow,
 //! [`chance`] the results that may differ between runs, and [`text`] writes the spec.
 
 mod arguments;
 mod chance;
 mod integers;
+mod offered;
 mod opaque;
 mod operation;
 mod promises;
@@ -164,7 +166,7 @@ impl Outline {
 
     fn read(library: &Library, subject: &Ty, refused: &BTreeSet<String>) -> Outline {
         let (sources, paths) = (&library.sources, library.sources.paths(library.vantage));
-        let methods = &operation::methods(sources, subject, library.vantage, &paths);
+        let methods = &offered::methods(sources, subject, library.vantage, &paths);
         let chance = &Chance::new(sources, subject);
         let (outline, pending, blind_spots) = Default::default();
         let mut reader = Reader {

@@ -1,86 +1,22 @@
 //! From a method to an operation.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
 use super::integers::Place;
+use super::offered::is_operator;
 use super::{Crossing, Operation, Reader, promises};
 use crate::init::candidate::Candidate;
-use crate::init::source::Sources;
 use crate::init::source::api::Method;
-use crate::init::source::names::{Def, Vantage};
-use crate::init::source::ty::{Named, Ty};
+use crate::init::source::ty::Ty;
 use crate::init::subject::PLACEHOLDERS;
 use crate::init::words::{has_part, mentions};
 
-/// The traits of std whose methods are operations, beside the operators.
-const TRAITS: [&str; 9] = [
-    "Default",
-    "Clone",
-    "PartialEq",
-    "Extend",
-    "FromIterator",
-    "IntoIterator",
-    "Iterator",
-    "From",
-    "TryFrom",
-];
-const OPERATORS: [&str; 9] = ["Add", "Sub", "Mul", "BitAnd", "BitOr", "BitXor", "Not", "Neg", "Index"];
 /// The engine has these of its own.
 const TAKEN_OPERATIONS: [&str; 3] = ["drop", "panic_at", "read_back"];
 /// Bindings use these names themselves.
 const TAKEN_PARAMS: [&str; 4] = ["a", "it", "clock", "instant"];
-const SHARED_MUTABLE: [&str; 5] = ["Cell", "RefCell", "UnsafeCell", "Mutex", "RwLock"];
 /// The first words of methods that only read.
-const READS: [&str; 14] = [
-    "len", "size", "is", "has", "get", "contains", "peek", "iter", "capacity", "count", "first", "last",
-    "clone", "eq",
-];
-
-/// The methods that could be operations: the type's own, and any that another type has to make one.
-pub(super) fn methods(
-    sources: &Sources,
-    subject: &Ty,
-    vantage: Vantage,
-    paths: &BTreeMap<Def, String>,
-) -> Vec<Method> {
-    let is_wanted = |via: &Named| match via.def {
-        Some(def) => paths.contains_key(&def),
-        None => TRAITS.contains(&via.name()) || OPERATORS.contains(&via.name().trim_end_matches("Assign")),
-    };
-    let mut all = sources.methods(subject, vantage);
-    let inherent = all.iter().filter(|it| it.via.is_none()).map(|it| it.name.clone()).collect_vec();
-    all.retain(|it| it.via.as_ref().is_none_or(|via| is_wanted(via) && !inherent.contains(&it.name)));
-    all.retain(|method| !["clone_from", "ne", "size_hint"].contains(&method.name.as_str()));
-
-    let derives = |name| matches!(subject, Ty::Named(named) if sources.derives(named, name));
-    let derived = |name: &str, params| Method {
-        name: name.to_owned(),
-        params,
-        output: subject.clone(),
-        ..Method::default()
-    };
-    all.extend(derives("Default").then(|| derived("default", Vec::new())));
-    all.extend(
-        derives("Clone").then(|| derived("clone", vec![("self".into(), Ty::Shared(subject.clone().into()))])),
-    );
-
-    let makes = |method: &Method| {
-        let gives = |ty: &Ty| sources.is_same(ty, subject);
-        let tried = method.output.foreign().and_then(|(_, arguments)| arguments.first());
-        (gives(&method.output) || tried.is_some_and(gives))
-            && !method.params.iter().any(|it| gives(it.1.referent()))
-    };
-    if !all.iter().any(makes) {
-        let others = sources.simple_types(paths.keys().copied());
-        let builders = others.iter().flat_map(|other| sources.methods(other, vantage));
-        all.extend(
-            builders.filter(|method| method.params.first().is_some_and(|it| it.0 == "self") && makes(method)),
-        );
-    }
-    all
-}
+const READS: &str = "len size is has get contains peek iter capacity count first last clone eq";
 
 impl Reader<'_> {
     pub(super) fn read_all(&mut self) {
@@ -135,21 +71,17 @@ impl Reader<'_> {
         !method.params.iter().any(|(_, ty)| self.is_subject(ty.referent()))
     }
 
-    /// Whether it may change its receiver. A type with no `&mut self` method may do that through `&self`.
+    /// Whether it may change its receiver, which a type with a cell or a lock can do through `&self`.
     pub(super) fn changes(&self, method: &Method) -> bool {
-        let borrows = |method: &Method| matches!(method.params.first(), Some((_, Ty::Mutable(ty))) if self.is_subject(ty));
-        let is_cell =
-            |named: &Named| SHARED_MUTABLE.contains(&named.name()) || named.name().starts_with("Atomic");
-        let may_write = matches!(method.params.first(), Some((_, Ty::Shared(ty))) if self.is_subject(ty))
-            && !READS.contains(&method.name.split('_').next().unwrap_or_default())
-            && !checks_invariants(method);
-        borrows(method)
-            || may_write
-                && !self
-                    .methods
-                    .iter()
-                    .any(|it| borrows(it) && it.via.is_none() && !it.name.ends_with("_mut"))
-                && self.sources.parts(self.subject).iter().any(|(_, named)| is_cell(named))
+        let is_reader = || {
+            mentions(READS, method.name.split('_').next().unwrap_or_default()) || checks_invariants(method)
+        };
+        match method.params.first() {
+            Some((_, ty)) if !self.is_subject(ty.referent()) => false,
+            Some((_, Ty::Mutable(_))) => true,
+            Some((_, Ty::Shared(_))) => !is_reader() && self.chance.writes_through_cell(method),
+            _ => false,
+        }
     }
 
     fn operation(&mut self, method: &Method) -> Result<Operation, String> {
@@ -177,6 +109,10 @@ impl Reader<'_> {
                     .argument(ty, Place { method, name: &name })
                     .map_err(|part| format!("no value of `{part}` can be made for `{name}`"))?,
             };
+            if crossing.sort == "()" {
+                arguments.push(crossing.apply("()"));
+                continue;
+            }
             sorts.push(if is_receiver {
                 crossing.sort.replace("Self", "self")
             } else {
@@ -252,8 +188,7 @@ fn parameter_name(name: &str, position: usize) -> String {
 
 fn call(method: &Method, arguments: &[String]) -> String {
     let name = &method.name;
-    let is_operator = |via: &&Named| via.def.is_none() && !TRAITS.contains(&via.name());
-    match (method.via.as_ref().filter(is_operator), method.params.first()) {
+    match (method.via.as_ref().filter(|via| is_operator(via)), method.params.first()) {
         (Some(via), _) => format!("std::ops::{}::{name}({})", via.name(), arguments.join(", ")),
         (_, Some((first, _))) if first == "self" => {
             format!(

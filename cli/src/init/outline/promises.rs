@@ -36,7 +36,7 @@ pub fn summary(docs: &str) -> String {
 }
 
 /// The paragraphs that speak of a panic, and do not deny it.
-fn promises(docs: &str) -> impl Iterator<Item = String> {
+fn promises(docs: &str) -> impl Iterator<Item = String> + use<> {
     let promises = |paragraph: &String| {
         let lower = paragraph.to_lowercase();
         let sentences =
@@ -55,8 +55,9 @@ fn promises(docs: &str) -> impl Iterator<Item = String> {
 
 /// The words by which `method`, whose parameters have these `sorts`, is allowed to panic.
 pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Option<String> {
+    let declared = reader.outline.needed_by(&sorts.join(" ")).into_iter().map(|it| &it.sort);
     let takes_any_number =
-        sorts.iter().flat_map(|sort| words(sort)).any(|word| ["Nat", "Index", "Int", "Id"].contains(&word));
+        declared.chain(sorts).flat_map(|it| words(it)).any(|it| mentions("Nat Index Int", it));
     let is_reachable = |text: &String| {
         let lower = text.to_lowercase();
         takes_any_number || lower.contains(" or ") || !EXHAUSTION.iter().any(|words| lower.contains(words))
@@ -74,9 +75,11 @@ pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Optio
                 && method.params.iter().any(|it| it.0 != "self")
                 && !reader.methods.iter().any(|it| names(text, it))
         };
-        promises(&reader.sources.docs_of(named))
-            .filter(is_reachable)
-            .find(|text| names(text, method) || is_for_all(text))
+        let (docs, around) = reader.sources.docs_of(named);
+        let general = promises(&docs).filter(is_reachable).find(|text| is_for_all(text));
+        general.or_else(|| {
+            promises(&format!("{docs}\n{around}")).filter(is_reachable).find(|text| names(text, method))
+        })
     };
     // "Like `insert`, but…" takes over what `insert` promises, unless it is the form that gives an error.
     let borrowed = || {
@@ -94,7 +97,15 @@ pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Optio
     let by_custom = || {
         let indexes = method.via.as_ref().is_some_and(|via| via.name() == "Index");
         let should = method.docs.contains("should_panic") || has_part(&method.name, "unwrap expect panic");
-        (indexes || should).then(|| "Methods of its kind may panic.".to_owned())
+        // It is the short form of a method that gives an error.
+        let is_tried = |other: &Method| {
+            other.output.foreign().is_some_and(|it| it.0 == "Result")
+                && method.body.contains(&format!(". {} (", other.name))
+        };
+        let unwraps = words(&method.body).any(|word| mentions("unwrap expect", word))
+            && !method.body.trim_end_matches([' ', ';', '}']).contains(';')
+            && reader.methods.iter().any(is_tried);
+        (indexes || should || unwraps).then(|| "Methods of its kind may panic.".to_owned())
     };
     own(method).or_else(of_type).or_else(borrowed).or_else(by_custom).or_else(|| precondition(method))
 }

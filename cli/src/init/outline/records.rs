@@ -1,9 +1,9 @@
 //! The user's structs and enums whose fields an adapter can see.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use syn::{Fields, Item, Visibility};
 
-use super::arguments::taken_apart;
+use super::arguments::{applied, nested, part_names, taken_apart};
 use super::integers::Place;
 use super::results::{Held, given, put_together};
 use super::{Crossing, Declaration, Reader};
@@ -213,14 +213,38 @@ impl Reader<'_> {
                         format!("{path}{}", written(record, names))
                     }));
                 }
-                this.blind_spots.ignored.push(format!("the fields of {}", named.name()));
-                let arms = variants
-                    .iter()
-                    .enumerate()
-                    .map(|(at, it)| format!("{path}::{} {{ .. }} => {at}u32, ", it.name));
-                Some(given("Nat", format!("match $ {{ {}_ => u32::MAX }}", arms.format(""))))
+                Some(this.by_variant(&path, &variants, held, place))
             })
         })
+    }
+
+    /// An enum as its variant's number, and an `Option` for the fields of each variant that shows any.
+    fn by_variant(&mut self, path: &str, variants: &[Variant], held: Held, place: Place) -> Crossing {
+        let mut fields = |variant: &Variant| {
+            let parts =
+                variant.fields.iter().map(|(name, ty)| self.part(held.part(ty), Place { name, ..place }));
+            Some(parts.collect_vec()).filter(|parts| parts.iter().any(|part| part.sort != "()"))
+        };
+        let shown = variants.iter().enumerate().filter_map(|(at, it)| Some((at, fields(it)?))).collect_vec();
+        let value = |number: String, own: Option<usize>| {
+            let each = shown.iter().map(|(at, parts)| match Some(*at) == own {
+                true => format!("Some({})", nested(&applied(parts))),
+                false => "None".to_owned(),
+            });
+            nested(&chain([number], each).collect_vec())
+        };
+        let arms = variants.iter().enumerate().map(|(at, variant)| {
+            let pattern = match shown.iter().find(|it| it.0 == at) {
+                Some((_, parts)) => written(variant, &part_names(parts.len())),
+                None => " { .. }".to_owned(),
+            };
+            format!("{path}::{}{pattern} => {}, ", variant.name, value(format!("{at}u32"), Some(at)))
+        });
+        let sorts = shown.iter().map(|(_, parts)| {
+            format!("Option<{}>", nested(&parts.iter().map(|it| it.sort.clone()).collect_vec()))
+        });
+        let convert = format!("match $ {{ {}_ => {} }}", arms.format(""), value("u32::MAX".to_owned(), None));
+        given(nested(&chain(["Nat".to_owned()], sorts).collect_vec()), convert)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::arguments::{nested, part_names};
+use super::arguments::{applied, nested, part_names};
 use super::integers::Place;
 use super::{Crossing, Reader};
 use crate::init::source::api::Method;
@@ -224,7 +224,7 @@ impl Reader<'_> {
 /// One result that holds `parts`, which `pattern` takes out of the method's.
 pub fn put_together(parts: &[Crossing], pattern: impl Fn(&[String]) -> String) -> Crossing {
     let names = part_names(parts.len());
-    let values = nested(&parts.iter().zip(&names).map(|(part, name)| part.apply(name)).collect_vec());
+    let values = nested(&applied(parts));
     let sort = nested(&parts.iter().map(|part| part.sort.clone()).collect_vec());
     match pattern(&names) {
         pattern if pattern == values => given(sort, "$"),

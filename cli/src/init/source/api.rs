@@ -204,13 +204,16 @@ impl Sources {
         lists.any(|list| mentions(&text(list), name))
     }
 
-    /// The doc comment on the declaration of `named`.
-    pub fn docs_of(&self, named: &Named) -> String {
-        named.def.and_then(|def| self.item(def)).map_or(String::new(), |(_, item)| docs(attributes(item)))
+    /// The doc comment on the declaration of `named`, and those of the modules around it.
+    pub fn docs_of(&self, named: &Named) -> (String, String) {
+        let Some((module, item)) = named.def.and_then(|def| self.item(def)) else {
+            return Default::default();
+        };
+        (docs(attributes(item)), self.ancestors(module).map(|id| &self.modules[id].docs).join("\n"))
     }
 
     pub(super) fn blocks(&self, ty: &Ty, steps: usize) -> impl Iterator<Item = Block<'_>> {
-        let is_read = matches!(ty, Ty::Named(Named { def: Some(_), .. }));
+        let is_read = matches!(ty.referent(), Ty::Named(Named { def: Some(_), .. }));
         let modules = self.modules.iter().enumerate().filter(move |_| is_read);
         let items = modules.flat_map(|(id, module)| module.items.iter().map(move |item| (id, item)));
         items.filter_map(move |(module, item)| {
@@ -221,7 +224,7 @@ impl Sources {
             let mut scope = Scope { steps, ..Scope::new(module) };
             let pattern = self.lower(&open, &item.self_ty);
             // A block for every type is no part of this one.
-            if !matches!(pattern, Ty::Named(_)) || !self.unify(&pattern, ty, &mut scope.known) {
+            if !matches!(pattern.referent(), Ty::Named(_)) || !self.unify(&pattern, ty, &mut scope.known) {
                 return None;
             }
             scope.known.insert("Self".to_owned(), ty.clone());

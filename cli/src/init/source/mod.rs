@@ -36,6 +36,7 @@ pub struct Module {
     /// Where the files of its own modules stand.
     pub folder: PathBuf,
     pub items: Vec<Item>,
+    docs: String,
     entries: Vec<Entry>,
     /// In a root: the roots of the dependencies that were read, by the names that it has for them.
     externs: BTreeMap<String, ModuleId>,
@@ -102,7 +103,10 @@ impl Sources {
         }
         let text = std::fs::read_to_string(&file).map_err(|cause| cause.to_string());
         match text.and_then(|text| syn::parse_file(&text).map_err(|cause| cause.to_string())) {
-            Ok(parsed) if self.is_built(id, &parsed.attrs) => self.add_items(id, parsed.items),
+            Ok(parsed) if self.is_built(id, &parsed.attrs) => {
+                self.modules[id].docs = docs(&parsed.attrs);
+                self.add_items(id, parsed.items)
+            }
             Ok(_) => {}
             Err(cause) => self.unread.push(format!("{}: {cause}", file.display())),
         }

@@ -174,6 +174,15 @@ impl Sources {
 
     /// The shortest path from `vantage` to all that it can name.
     pub fn paths(&self, vantage: Vantage) -> BTreeMap<Def, String> {
+        // A prelude, or an import that only its own crate sees, is no path that a reader would expect.
+        let mut paths = self.paths_through(vantage, |_| true);
+        paths.extend(self.paths_through(vantage, |it| {
+            it.name != "prelude" && (it.within.is_none() || matches!(it.meaning, Meaning::Declared(_)))
+        }));
+        paths
+    }
+
+    fn paths_through(&self, vantage: Vantage, is_wanted: fn(&Entry) -> bool) -> BTreeMap<Def, String> {
         let root = &self.modules[ROOT];
         let mut queue = VecDeque::from([(ROOT, vantage.map_or(root.name.clone(), |_| "crate".to_owned()))]);
         queue.extend(root.externs.iter().filter(|_| vantage.is_some()).map(|(name, &id)| (id, name.clone())));
@@ -182,7 +191,7 @@ impl Sources {
             if !entered.insert(module) {
                 continue;
             }
-            let entries = self.modules[module].entries.iter();
+            let entries = self.modules[module].entries.iter().filter(|entry| is_wanted(entry));
             for entry in entries.filter(|entry| entry.name != "_" && self.admits(entry.within, vantage)) {
                 let longer = format!("{path}::{}", entry.name);
                 match self.meaning(module, entry, &mut Asked::new()) {
