@@ -192,7 +192,7 @@ impl<'a> Chance<'a> {
                 "draws random numbers",
             ),
             (self.walks(method).iter().any(picks), "picks by a hash table's order"),
-            (summary.contains("an arbitrary"), "makes an arbitrary choice"),
+            (summary.replace("arbitrary order", "").contains("an arbitrary"), "makes an arbitrary choice"),
             (self.guesses, "guesses with a seeded hasher"),
         ];
         causes.into_iter().find(|it| it.0).map(|it| it.1)

@@ -1,7 +1,5 @@
 //! From a method to an operation.
 
-use itertools::Itertools;
-
 use super::integers::Place;
 use super::offered::is_operator;
 use super::{Crossing, Operation, Reader, promises};
