@@ -1,5 +1,9 @@
 //! `adtfuzz init` as a user calls it. No test needs a registry.
 
+mod drafted;
+mod guide;
+mod private;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -66,15 +70,19 @@ impl Desk {
         printed
     }
 
-    fn cargo(&self, folder: &str, arguments: &str) {
+    /// Runs cargo, which must succeed, and gives what it says of its work.
+    fn cargo(&self, folder: &str, arguments: &str) -> String {
         let mut cargo = Command::new(env!("CARGO"));
         let output = cargo
             .args(arguments.split(' '))
             .arg("--offline")
+            .env_remove("CARGO_TARGET_DIR")
             .current_dir(self.path(folder))
             .output()
             .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let said = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert!(output.status.success(), "{said}");
+        said
     }
 }
 
@@ -225,6 +233,11 @@ fn bad_arguments_are_explained_and_leave_nothing() {
         ("stack 'pile::Heap<T>' --dep pile", "cannot use the type `pile::Heap<T>`"),
         ("stack 'other::Pile<T>' --dep pile", "`--dep` names another crate"),
         ("map 'pile::Pile<K>' --dep pile", "has no usual way to add"),
+        ("stack", "add the TYPE"),
+        ("'Vec<T>'", "cannot draft a spec"),
+        ("Pile --dep pile --against Pile", "against itself"),
+        ("stack 'Pile<T>' --dep pile --against-features wipe", "needs `--against`"),
+        ("stack 'im::Vector<T>' --dep im@15 --private", "needs a crate's folder"),
         ("stack 'Vec<T>' --features std", "`--features` needs a crate"),
     ];
     for (arguments, explanation) in cases {
