@@ -11,7 +11,7 @@ use toml_edit::{InlineTable, TableLike, Value};
 
 use super::folder::Folder;
 use super::manifest::{SUPPORT, relative};
-use super::rustc::PROBED_MODULE;
+use super::rustc::probed_module;
 use super::source::{ModuleId, Sources};
 use super::words::mentions;
 use crate::edit::{edit, edit_manifest, include, table, with_line_ends_of};
@@ -62,7 +62,7 @@ impl Module {
     /// Makes the module part of its crate, ready to be probed. `folder` puts all back if `init` fails.
     pub fn install(&self, folder: &mut Folder) -> Result<()> {
         let here = folder.path().to_owned();
-        folder.write(&relative(&here, &self.file), PROBED_MODULE)?;
+        folder.write(&relative(&here, &self.file), &probed_module(&self.symbol))?;
         sources::install(folder, &self.workspace, SUPPORT)?;
         edit(folder, &self.parent, |text| Ok(self.declared_in(text)))?;
 

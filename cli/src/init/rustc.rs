@@ -12,9 +12,13 @@ use itertools::Itertools;
 
 use super::dependency::{Graph, library};
 
-/// What a module of the user's crate holds while it is probed from within.
-pub const PROBED_MODULE: &str = "//! `adtfuzz init` has not finished. Run it again.\n\
-    #![allow(unexpected_cfgs)]\n#[cfg(adtfuzz_probe)]\ninclude!(env!(\"ADTFUZZ_PROBE\"));\n";
+/// What the module that will export `symbol` holds while the user's crate is probed from within it.
+pub fn probed_module(symbol: &str) -> String {
+    format!(
+        "//! `adtfuzz init` has not finished. Run it again.\n#![allow(unexpected_cfgs)]\n\
+         #[cfg({symbol})]\ninclude!(env!(\"ADTFUZZ_PROBE\"));\n"
+    )
+}
 
 /// An error's line in the probe, if it has one, and its message.
 pub type Complaint = (Option<usize>, String);
@@ -29,17 +33,18 @@ pub struct Rustc {
 }
 
 impl Rustc {
-    /// Builds the crate in `folder`. Probes see its dependencies, or else stand in `host` and see those.
-    pub fn new(folder: &Path, graph: &Graph, host: Option<&Package>) -> Result<Rustc> {
+    /// Builds the crate in `folder`. Probes see its dependencies, or else see those of `host`,
+    /// in whose [`probed_module`] with that symbol they stand.
+    pub fn new(folder: &Path, graph: &Graph, host: Option<(&Package, &str)>) -> Result<Rustc> {
         let own_flags = std::env::var("RUSTFLAGS").unwrap_or_default();
         let arguments = own_flags.split_whitespace().map(OsString::from).collect();
         let mut rustc = Rustc { folder: folder.to_owned(), arguments, environment: Vec::new(), host: None };
-        let direct = graph.dependencies(host.map_or(&graph.root, |package| &package.id)).collect_vec();
+        let direct = graph.dependencies(host.map_or(&graph.root, |(package, _)| &package.id)).collect_vec();
         for message in crate::adapter::build_messages(folder)? {
-            rustc.note(message, &direct, host.map(|package| &package.id));
+            rustc.note(message, &direct, host.map(|(package, _)| &package.id));
         }
         match host {
-            Some(package) => rustc.enter(package, graph)?,
+            Some((package, symbol)) => rustc.enter(package, symbol, graph)?,
             None => rustc.add("--edition=2024"),
         }
         Ok(rustc)
@@ -79,13 +84,13 @@ impl Rustc {
     }
 
     /// Sets what cargo would, to compile `package`.
-    fn enter(&mut self, package: &Package, graph: &Graph) -> Result<()> {
+    fn enter(&mut self, package: &Package, symbol: &str, graph: &Graph) -> Result<()> {
         let target = library(package).context("the crate has a library")?;
         self.host = Some(target.src_path.clone().into());
         self.add(format!("--crate-name={}", target.name));
         self.add(format!("--edition={}", target.edition));
         let features = graph.features(&package.id).into_iter().map(|name| format!("feature={name:?}"));
-        for cfg in features.chain(["fuzzing", "adtfuzz_probe"].map(String::from)) {
+        for cfg in features.chain(["fuzzing", symbol].map(String::from)) {
             self.add(format!("--cfg={cfg}"));
         }
         let (version, optional) =

@@ -89,7 +89,7 @@ impl Site {
             qualified = found.qualify(&target.name, subject)?;
             seen = Some(found);
         }
-        let host = direct.filter(|_| module.is_some()).map(|(_, package)| package);
+        let host = direct.zip(module.as_ref()).map(|((_, package), module)| (package, &*module.symbol));
         let probe = Probe::new(Rustc::new(folder.path(), &graph, host)?)?;
         Ok(Site { dir: request.dir, folder, probe, subject: qualified, library: seen, module, preamble })
     }
