@@ -172,6 +172,7 @@ impl<'a> Findings<'a> {
         }
         Entry {
             kind: finding.failure.kind,
+            blame: finding.failure.blame,
             operation: report.operation().to_owned(),
             cause,
             hits: 1,

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use adtfuzz_engine::oracle::Kind;
+use adtfuzz_engine::oracle::{Blame, Kind};
 use anyhow::Result;
 use serde::Serialize;
 
@@ -29,6 +29,7 @@ pub struct Summary {
 #[derive(Serialize)]
 pub struct Entry {
     pub kind: Kind,
+    pub blame: Blame,
     pub operation: String,
     pub cause: String,
     pub hits: u64,

@@ -13,8 +13,6 @@ const KEPT: usize = 128;
 pub struct Domain {
     seed: u64,
     kinds: Vec<Seen>,
-    /// The latest arguments and results of any of them.
-    latest: [u64; 8],
     drawn: usize,
 }
 
@@ -22,11 +20,17 @@ pub struct Domain {
 struct Seen {
     results: Vec<Given>,
     arguments: Vec<u64>,
+    style: Option<Style>,
 }
 
 fn keep<T>(kept: &mut Vec<T>, item: T, bits: usize) {
+    // Every other one goes, so that a case's first values can still come back.
     if kept.len() == KEPT {
-        kept.remove(bits % (KEPT / 2));
+        let mut at = bits % 2;
+        kept.retain(|_| {
+            at += 1;
+            at.is_multiple_of(2)
+        });
     }
     kept.push(item);
 }
@@ -38,35 +42,29 @@ fn recent<T: Copy>(items: &[T], entropy: &mut Entropy) -> Option<T> {
 }
 
 impl Domain {
-    pub fn reset(&mut self, seed: u64) {
-        (self.seed, self.latest, self.drawn) = (seed, [0; 8], 0);
+    pub fn reset(&mut self, seed: u64, kinds: usize) {
+        (self.seed, self.drawn) = (seed, 0);
+        self.kinds.resize_with(kinds, Seen::default);
         for seen in &mut self.kinds {
             seen.results.clear();
             seen.arguments.clear();
+            seen.style = None;
         }
     }
 
-    fn seen(&mut self, kind: usize, word: u64) -> &mut Seen {
+    fn seen(&mut self, kind: usize) -> &mut Seen {
         self.drawn += 1;
-        self.latest[self.drawn % 8] = word;
-        self.kind(kind)
-    }
-
-    fn kind(&mut self, kind: usize) -> &mut Seen {
-        if self.kinds.len() <= kind {
-            self.kinds.resize_with(kind + 1, Seen::default);
-        }
         &mut self.kinds[kind]
     }
 
     pub fn note_result(&mut self, kind: usize, given: Given) {
         let drawn = self.drawn;
-        keep(&mut self.seen(kind, given.word).results, given, drawn);
+        keep(&mut self.seen(kind).results, given, drawn);
     }
 
     /// A value for a call on an object of `family`.
     pub fn draw(&mut self, kind: usize, scalar: &Scalar, family: u64, entropy: &mut Entropy) -> u64 {
-        let results = &self.kind(kind).results;
+        let results = &self.kinds[kind].results;
         let earlier =
             (0..4).filter_map(|_| recent(results, entropy)).find(|given| given.family & family != 0);
         let word = match earlier {
@@ -76,42 +74,82 @@ impl Domain {
             _ => self.invent(kind, scalar, entropy),
         };
         let (word, drawn) = (scalar.wrap(word), self.drawn);
-        keep(&mut self.seen(kind, word).arguments, word, drawn);
+        keep(&mut self.seen(kind).arguments, word, drawn);
         word
     }
 
+    /// A value that some call of this case has taken or given.
+    fn known(&self, kind: usize, entropy: &mut Entropy) -> Option<u64> {
+        let seen = self.kinds.get(kind)?;
+        let result = if entropy.one_in(4) { recent(&seen.results, entropy) } else { None };
+        result.map(|given| given.word).or_else(|| recent(&seen.arguments, entropy))
+    }
+
     fn invent(&mut self, kind: usize, scalar: &Scalar, entropy: &mut Entropy) -> u64 {
-        let (min, extent) = (scalar.min as u64, scalar.extent());
-        let known = &self.kinds[kind];
-        let known =
-            if entropy.one_in(4) { recent(&known.results, entropy).map(|given| given.word) } else { None }
-                .or_else(|| recent(&known.arguments, entropy));
-        let latest = [0; 2].map(|_| entropy.pick(&self.latest));
-        match (entropy.below(32), known) {
-            (0..=4, Some(known)) => known,
-            (5..=7, Some(known)) => known.wrapping_add(entropy.pick(&[1, u64::MAX])),
-            (8..=9, _) => min,
-            (10, _) => scalar.max,
-            // Limits are met where amounts of different types are equal, or add up.
-            (11..=12, _) => latest[0].wrapping_add(entropy.pick(&[0, 0, 1, u64::MAX])),
-            (13, _) => latest[0].abs_diff(latest[1]),
-            (14, _) => latest[0].wrapping_add(latest[1]),
-            _ => {
-                // Each case keeps to a window of the type, so that its values meet.
-                let case =
-                    &mut Entropy::new(self.seed ^ (kind as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-                let bits = u64::from(64 - extent.leading_zeros());
-                let bits = [1 + case.below(3), 1 + case.below(6), 1 + case.below(bits), bits]
-                    [case.below(4) as usize];
-                let width = extent.min(u64::MAX >> (64 - bits.max(1)));
-                let around_zero =
-                    if scalar.min < 0 { (width / 2).wrapping_neg().wrapping_sub(min) } else { 0 };
-                let starts = [extent - width, case.below(extent - width), around_zero.min(extent - width)];
-                let start = starts[case.below(8).min(2) as usize];
-                min.wrapping_add(start)
-                    .wrapping_add(width.checked_add(1).map_or(entropy.wide(), |count| entropy.below(count)))
+        let style = match self.kinds[kind].style {
+            Some(style) => style,
+            None => *self.kinds[kind].style.insert(Style::new(self.seed, kind, scalar)),
+        };
+        let (own, choice) = (self.known(kind, entropy), entropy.below(32));
+        let (nudge, factor) = (entropy.pick(&[0, 0, 1, u64::MAX]), entropy.pick(&[1, 1, 2, 4]));
+        // Limits are met where amounts of different types are equal, add up, or are of one size.
+        let mut other = |kind: u64| self.known(((kind * self.kinds.len() as u64) >> 32) as usize, entropy);
+        match (choice, own) {
+            (0..=2, Some(own)) => own,
+            (3..=4, Some(own)) => own.wrapping_add(nudge),
+            (5, _) => scalar.min as u64,
+            (6, _) if style.strays => scalar.max,
+            (7..=8, _) if style.strays => {
+                let [a, b] = [style.partner, style.second_partner].map(|kind| other(kind).unwrap_or(0));
+                entropy.pick(&[a, a.abs_diff(b), a.wrapping_add(b), a.wrapping_mul(b)]).wrapping_add(nudge)
             }
+            (16.., _) if style.is_relative => match other(style.partner) {
+                Some(scale) => entropy.below(scale.saturating_mul(factor).saturating_add(2)),
+                None => style.draw(entropy),
+            },
+            _ => style.draw(entropy),
         }
+    }
+}
+
+/// How one case draws one type's values. It keeps to a window of them, so that they meet.
+#[derive(Clone, Copy)]
+struct Style {
+    first: u64,
+    /// The last value less the first.
+    width: u64,
+    /// Whether it also takes values from outside the window, and many on the scale of another type's.
+    strays: bool,
+    is_relative: bool,
+    /// Those other types, as fractions of 2^32.
+    partner: u64,
+    second_partner: u64,
+}
+
+impl Style {
+    fn new(seed: u64, kind: usize, scalar: &Scalar) -> Style {
+        // In half of all cases every type is small.
+        let is_small = Entropy::new(seed).one_in(2);
+        let entropy = &mut Entropy::new(seed ^ (kind as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let (min, extent) = (scalar.min as u64, scalar.extent());
+        let all = u64::from(64 - extent.leading_zeros());
+        let bits = [1 + entropy.below(3), 1 + entropy.below(all), all];
+        let bits = if is_small { bits[0] } else { entropy.pick(&bits) };
+        let width = extent.min(u64::MAX >> (64 - bits.max(1)));
+        let around_zero = if scalar.min < 0 { (width / 2).wrapping_neg().wrapping_sub(min) } else { 0 };
+        let start = match entropy.below(8) {
+            0 if !is_small => extent - width,
+            1 if !is_small => entropy.below(extent - width),
+            _ => around_zero.min(extent - width),
+        };
+        let [partner, second_partner] = [0; 2].map(|_| entropy.below(1 << 32));
+        let (strays, is_relative) = (entropy.one_in(2), entropy.one_in(3));
+        Style { first: min.wrapping_add(start), width, strays, is_relative, partner, second_partner }
+    }
+
+    fn draw(self, entropy: &mut Entropy) -> u64 {
+        self.first
+            .wrapping_add(self.width.checked_add(1).map_or(entropy.wide(), |count| entropy.below(count)))
     }
 }
 

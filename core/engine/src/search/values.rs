@@ -100,7 +100,7 @@ impl Values {
 
     pub fn reset(&mut self, instance: &Instance, header: &Header) {
         let mut entropy = Entropy::new(header.seed);
-        self.domain.reset(header.seed);
+        self.domain.reset(header.seed, instance.integers);
         for (index, pool) in self.pools[..=INTEGERS].iter_mut().enumerate() {
             let (min, max) = instance
                 .elements

@@ -115,6 +115,7 @@ pub(super) fn instance(
         elements: fitter.elements.clone(),
         options: options(spec, items(&raw.options))?,
         watched,
+        integers: spec.integers.len(),
         has_open: false,
         is_wary: false,
         observers: Observers::default(),

@@ -57,6 +57,8 @@ pub struct Instance {
     pub options: Vec<Option<u64>>,
     /// Whether its elements notice misuse.
     pub watched: bool,
+    /// How many named integers the spec has.
+    pub integers: usize,
     /// Whether it binds an open operation, so that an object's model may be unknown.
     pub(crate) has_open: bool,
     /// Whether any call may lose its objects or lack its handles, so that none takes the short path.
