@@ -22,11 +22,11 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import tomllib
 from common import ROOT, adtfuzz, build_adtfuzz, timed
 
 WORK = ROOT / "bench" / "target"

@@ -23,3 +23,13 @@ fn the_case_parses() {
     let text = blocks(include_str!("../../docs/formats.md"), "case\n")[0].to_owned();
     assert_eq!(CaseFile::parse(Source { name: "page".to_owned(), text }).unwrap().spec, "vec");
 }
+
+#[test]
+fn the_specs_with_domain_values_and_open_operations_load() {
+    let pages = [include_str!("../../docs/values.md"), include_str!("../../docs/against.md")];
+    let specs: Vec<&str> = pages.into_iter().flat_map(|page| blocks(page, "adt\n")).collect();
+    assert_eq!(specs.len(), 4);
+    for text in specs {
+        adtfuzz_spec::load_text("page.adt", text).unwrap_or_else(|error| panic!("{error}"));
+    }
+}
