@@ -1,5 +1,6 @@
 //! All that depends on the operating system: shared memory, forks, signals and CPU clocks.
 
+mod interrupts;
 pub mod supervise;
 
 use std::fs::File;
@@ -7,8 +8,10 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
+
+pub use interrupts::{catch_interrupts, interrupted, uninterrupted};
 
 /// How often a child's watchdog looks, in CPU time.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -65,7 +68,6 @@ static STALLED_TICKS: AtomicU64 = AtomicU64::new(0);
 static TICK_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
 static MEMORY_AT_FORK: AtomicU64 = AtomicU64::new(0);
 static MEMORY_ALLOWED: AtomicU64 = AtomicU64::new(MEMORY_LIMIT);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 impl Child {
     /// Runs `work` in a child, with its output going to `log`. The child exits if its parent does,
@@ -91,9 +93,10 @@ impl Child {
             libc::dup2(log.as_raw_fd(), 1);
             libc::dup2(log.as_raw_fd(), 2);
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-            // The parent decides what Ctrl-C does; and under libFuzzer, its handlers would save an artifact.
+            // The parent decides what Ctrl-C and SIGTERM do; and under libFuzzer, its handlers would save an artifact.
             libc::signal(libc::SIGINT, libc::SIG_IGN);
-            for signal in [libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTERM, libc::SIGALRM] {
+            libc::signal(libc::SIGTERM, libc::SIG_IGN);
+            for signal in [libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGALRM] {
                 libc::signal(signal, libc::SIG_DFL);
             }
             libc::signal(libc::SIGPROF, watchdog as *const () as libc::sighandler_t);
@@ -246,27 +249,6 @@ pub fn first_readable(pipes: &[&dyn AsRawFd], timeout: Duration) -> Option<usize
         )
     };
     polled.iter().position(|entry| entry.revents != 0)
-}
-
-/// Makes the first Ctrl-C or SIGTERM set [`interrupted`], and a second one end the process. A file
-/// that passes the limit on sizes then fails to be written, as on a full disk.
-pub fn catch_interrupts() {
-    extern "C" fn note(signal: libc::c_int) {
-        INTERRUPTED.store(true, Relaxed);
-        // SAFETY: `signal` may be called in a handler.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
-    }
-    // SAFETY: ignoring a signal has no preconditions.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
-    for signal in [libc::SIGINT, libc::SIGTERM] {
-        // SAFETY: the handler only stores a flag.
-        unsafe { libc::signal(signal, note as *const () as libc::sighandler_t) };
-    }
-}
-
-/// Whether the user has asked to stop.
-pub fn interrupted() -> bool {
-    INTERRUPTED.load(Relaxed)
 }
 
 /// Ends the process at once, past the exit handlers with which libFuzzer reports a crash.

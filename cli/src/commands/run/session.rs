@@ -279,7 +279,10 @@ impl<'a> Session<'a> {
             self.steering.waste(bug, if recognized.is_none() { RESTART.0 } else { Duration::ZERO });
         }
         // A call that was only given the short limit may be merely slow, which is no news.
-        if !was_hurried || self.triage.bugs[sorted.bug()].finding.standing == Standing::Confirmed {
+        let is_slow = was_hurried && self.triage.bugs[sorted.bug()].finding.standing != Standing::Confirmed;
+        // Ctrl-C can leave a case too long to blame, and this one looked like an old bug.
+        let is_unsure = platform::interrupted() && recognized.is_some();
+        if !is_slow && !is_unsure {
             self.record(sorted, hit, None);
         }
         Ok(())

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{Finding, QUICK_HANG_LIMIT, Runner, Shrinker, Standing};
 use crate::oracle::{Claim, Failure, Kind};
+use crate::platform;
 use crate::sandbox::{HANG_LIMIT, OUT_OF_MEMORY, Sandbox};
 use crate::target::Binding;
 
@@ -68,7 +69,7 @@ impl Cause {
         let mut shrinker = Shrinker::new(Runner::Remote(sandbox), target, finding);
         // Here a pass by chance would change the answer, where in shrinking it only loses a step.
         shrinker.tries *= if finding.repeats.is_some() { 4 } else { 1 };
-        let cause = shrinker.blame(seen);
+        let cause = platform::uninterrupted(|| shrinker.blame(seen));
         let error = shrinker.error.take();
         drop(shrinker);
         sandbox.hang_limit = HANG_LIMIT;
