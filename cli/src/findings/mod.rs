@@ -200,8 +200,7 @@ impl<'a> Findings<'a> {
             };
             self.summary.known.extend(bug.known.as_ref().map(known));
         }
-        // What a known bug has done to a worker's memory is no news.
-        let is_explained = bugs.iter().any(|bug| bug.known.is_some() && bug.cause.may_corrupt_memory());
+        let is_explained = bugs.iter().any(Bug::explains_stray_deaths);
         let unrepeated = self.summary.unconfirmed.iter().find(|failure| !failure.is_slow && !is_explained);
         let doubt = doubt.or(unrepeated.map(|failure| failure.message.clone())).filter(|_| self.count() == 0);
         Summary {

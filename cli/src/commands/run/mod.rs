@@ -1,3 +1,4 @@
+mod failures;
 mod post;
 mod session;
 mod tested;
@@ -8,6 +9,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use adtfuzz_engine::platform;
+use adtfuzz_engine::triage::Bug;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::json;
@@ -87,11 +89,13 @@ impl Run {
 
     fn report(&self, session: Session, seed: u64) -> Result<ExitCode> {
         let tested = Tested::of(&session, seed);
-        let Session { target, coverage, posts, findings, triage, .. } = session;
+        let Session { target, coverage, posts, findings, triage, loss, .. } = session;
         let doubt = (!tested.has_observed).then(|| "no observer was compared on a changed object".to_owned());
+        let is_explained = triage.bugs.iter().any(Bug::explains_stray_deaths);
+        let loss = loss.filter(|_| !is_explained).map(|loss| format!("{loss}; try --sanitizer address"));
         let journals = posts.iter().map(|post| post.journal).collect_vec();
         let more = serde_json::from_value(json!(tested))?;
-        let summary = Summary { more, ..findings.conclude(&journals, &triage.bugs, doubt) };
+        let summary = Summary { more, ..findings.conclude(&journals, &triage.bugs, loss.or(doubt)) };
 
         let mut details = tested.details();
         let functions = match coverage {

@@ -1,38 +1,30 @@
-//! One run: its workers' shifts, and what becomes of their failures.
+//! One run's workers, and their shifts.
 
 use std::os::fd::AsRawFd;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use adtfuzz_engine::corpus::{is_named_case, saved_in};
-use adtfuzz_engine::input::{Input, Replayed};
-use adtfuzz_engine::oracle::{Failure, Kind, Verdict};
+use adtfuzz_engine::oracle::{Failure, Kind};
 use adtfuzz_engine::platform;
-use adtfuzz_engine::sandbox::{HANG_LIMIT, Sandbox, Worker};
-use adtfuzz_engine::shrink::{Signature, Standing};
+use adtfuzz_engine::sandbox::{HANG_LIMIT, Worker};
+use adtfuzz_engine::shrink::Signature;
 use adtfuzz_engine::target::Target;
-use adtfuzz_engine::triage::{SEEN_HANG_LIMIT, Shift, Sorted, Steering, Triage};
-use anyhow::{Result, bail};
+use adtfuzz_engine::triage::{SEEN_HANG_LIMIT, Shift, Steering, Triage};
+use anyhow::Result;
 use itertools::Itertools;
 
 use super::Run;
 use super::post::{Activity, Duty, Post};
 use super::timeline::{Sample, Timeline};
 use crate::adapter::Coverage;
-use crate::commands::replay::is_saved_finding;
-use crate::findings::{Findings, Moment};
+use crate::findings::Findings;
 use crate::fuzzer::inbox::Inbox;
-use crate::fuzzer::{Ending, Job, Response};
-use crate::progress::{Progress, tell};
+use crate::fuzzer::{Job, Response};
+use crate::progress::Progress;
 
 const POLL: Duration = Duration::from_millis(100);
-/// What a worker's end wastes: at least the next one's start, and at most its reading the corpus.
-const RESTART: (Duration, Duration) = (Duration::from_millis(5), Duration::from_secs(1));
-/// How many workers may die in adtfuzz's own code, of memory that a bug has corrupted.
-const MAX_LOSSES: u32 = 100;
 
 pub struct Session<'a> {
-    options: &'a Run,
+    pub options: &'a Run,
     pub target: &'static Target,
     pub coverage: Option<&'static Coverage>,
     /// Comes before the inbox, so that workers are stopped before it is emptied.
@@ -41,10 +33,11 @@ pub struct Session<'a> {
     pub findings: Findings<'a>,
     pub triage: Triage<'static>,
     pub timeline: Timeline,
-    steering: Steering,
+    pub steering: Steering,
     seeds: fastrand::Rng,
-    progress: Progress,
-    losses: u32,
+    pub progress: Progress,
+    /// How the first worker died that had no case to blame.
+    pub loss: Option<String>,
 }
 
 impl<'a> Session<'a> {
@@ -63,15 +56,15 @@ impl<'a> Session<'a> {
             steering: Steering::default(),
             seeds: fastrand::Rng::with_seed(seed),
             progress: Progress::new(),
-            losses: 0,
+            loss: None,
         })
     }
 
-    fn wants_findings(&self) -> bool {
+    pub fn wants_findings(&self) -> bool {
         (self.findings.count() == 0 || self.options.keep_going) && !platform::interrupted()
     }
 
-    fn is_over(&self) -> bool {
+    pub fn is_over(&self) -> bool {
         !self.wants_findings() || self.time_left().is_zero()
     }
 
@@ -82,38 +75,6 @@ impl<'a> Session<'a> {
     /// The time that all workers have had.
     fn worked(&self) -> Duration {
         self.findings.started().elapsed() * self.posts.len() as u32
-    }
-
-    /// A bug that was found before is found again at once, unless it needs something that is skipped.
-    pub fn replay_saved(&mut self) -> Result<()> {
-        let (folders, mut sandbox) = (self.options.adapter.folders(), Sandbox::new(self.target));
-        for remark in self.triage.load_known(&folders.known())? {
-            self.findings.note_stale(remark);
-        }
-        let seeds = saved_in(&folders.corpus())?.into_iter().filter(|path| is_named_case(path));
-        for path in saved_in(&folders.failures())?.into_iter().chain(seeds) {
-            if !self.wants_findings() || self.triage.is_copy_of_known(&path) {
-                continue;
-            }
-            let input = Input::read(&path)?;
-            match input.replay(&mut sandbox)? {
-                Replayed::Fail(instance, words, failure) if !self.target.skips_any(instance, &words) => {
-                    let (hit, is_own) = (self.findings.now(), is_saved_finding(&path));
-                    let sorted = self.triage.sort_saved(instance, &words, *failure, is_own)?;
-                    self.record(
-                        sorted,
-                        hit,
-                        Some(&*path).filter(|_| is_own && path.starts_with(folders.failures())),
-                    );
-                    sandbox.restart();
-                }
-                Replayed::Skipped(reasons) => {
-                    reasons.into_iter().take(1).for_each(|reason| self.findings.note_stale(reason))
-                }
-                _ => {}
-            }
-        }
-        Ok(())
     }
 
     pub fn search(&mut self) -> Result<()> {
@@ -150,7 +111,7 @@ impl<'a> Session<'a> {
     }
 
     /// Starts a worker. While a failure is being minimized, one goes on that passes over its like.
-    fn start(&mut self, job: usize, pending: Option<(usize, &Failure)>) -> Result<()> {
+    pub fn start(&mut self, job: usize, pending: Option<(usize, &Failure)>) -> Result<()> {
         let (Post { journal, tally, .. }, target, bugs) = (&self.posts[job], self.target, &self.triage.bugs);
         let mut shift = self.steering.shift(bugs.len(), self.worked());
         let avoided = bugs.iter().zip(&shift.avoided).filter(|(_, avoided)| **avoided);
@@ -226,7 +187,7 @@ impl<'a> Session<'a> {
     }
 
     /// Takes a job's worker off duty. It is stopped once that is dropped.
-    fn relieve(&mut self, job: usize) -> Option<Duty> {
+    pub fn relieve(&mut self, job: usize) -> Option<Duty> {
         let post = &mut self.posts[job];
         let mut duty = post.duty.take()?;
         duty.charge(post.tally, &mut self.steering);
@@ -236,66 +197,10 @@ impl<'a> Session<'a> {
         Some(duty)
     }
 
-    /// Ends a worker that has sent its ending, or has died.
-    fn hear_from(&mut self, job: usize) -> Result<()> {
-        let Some(Duty { mut worker, shift, .. }) = self.relieve(job) else { return Ok(()) };
-        let journal = self.posts[job].journal;
-        let cpu_before = platform::children_cpu_time();
-        let answer = worker.answer::<Ending>(self.target, journal, HANG_LIMIT);
-        drop(worker);
-        let restart = (platform::children_cpu_time() - cpu_before).clamp(RESTART.0, RESTART.1);
-        let mut hit = self.findings.now();
-        let failure = match answer {
-            Ok(Ok((Verdict::Pass, _))) => return Ok(()),
-            Ok(Ok((Verdict::SpecError(message), _))) => bail!(message),
-            Ok(Ok((Verdict::Fail(failure), at))) => {
-                hit.at = self.findings.started() + at;
-                *failure
-            }
-            Ok(Err(death)) => *death,
-            Err(error) if self.triage.bugs.is_empty() || self.losses == MAX_LOSSES => return Err(error),
-            Err(error) => {
-                self.losses += 1;
-                tell(format_args!("warning: perhaps of memory that a bug has corrupted, {error:#}"));
-                return Ok(());
-            }
-        };
-        let (instance, words) = journal.case();
-        let recognized = self.triage.recognize(instance, &words, &failure);
-        if let Some(bug) = recognized {
-            self.steering.waste(bug, restart);
-            if shift.sampled.get(bug) != Some(&true) || self.is_over() {
-                self.triage.bugs[bug].hits += 1;
-                return Ok(());
-            }
-        } else if self.options.keep_going && !self.is_over() {
-            self.start(job, Some((instance, &failure)))?;
-        }
-        let started = Instant::now();
-        let was_hurried = failure.kind == Kind::Hang && self.hang_limit(&shift) < HANG_LIMIT;
-        let sorted = self.triage.sort(instance, &words, failure)?;
-        if let Sorted::Again(bug) | Sorted::Smaller(bug) = sorted {
-            self.steering.sort(recognized.unwrap_or(bug), started.elapsed());
-            self.steering.waste(bug, if recognized.is_none() { RESTART.0 } else { Duration::ZERO });
-        }
-        // A call that was only given the short limit may be merely slow, which is no news.
-        let is_slow = was_hurried && self.triage.bugs[sorted.bug()].finding.standing != Standing::Confirmed;
-        // Ctrl-C can leave a case too long to blame, and this one looked like an old bug.
-        let is_unsure = platform::interrupted() && recognized.is_some();
-        if !is_slow && !is_unsure {
-            self.record(sorted, hit, None);
-        }
-        Ok(())
-    }
-
     /// A shift that lets in a bug which hangs does not wait as long for each call.
-    fn hang_limit(&self, shift: &Shift) -> Duration {
+    pub fn hang_limit(&self, shift: &Shift) -> Duration {
         let mut bugs = self.triage.bugs.iter().zip(&shift.avoided);
         if bugs.any(|(bug, avoided)| bug.hangs && !avoided) { SEEN_HANG_LIMIT } else { HANG_LIMIT }
-    }
-
-    fn record(&mut self, sorted: Sorted, hit: Moment, origin: Option<&Path>) {
-        self.progress.suspend(|| self.findings.record(self.target, &self.triage.bugs, sorted, hit, origin));
     }
 }
 

@@ -35,4 +35,3 @@ pub fn uninterrupted<R>(job: impl FnOnce() -> R) -> R {
     UNINTERRUPTED.set(before);
     result
 }
-

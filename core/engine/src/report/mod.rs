@@ -15,7 +15,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::case::{Value, show_value};
-pub use crate::corpus::write_whole;
+use crate::corpus::write_whole;
 use crate::oracle::{Claim, Kind};
 use crate::shrink::Finding;
 use crate::stable_hash;

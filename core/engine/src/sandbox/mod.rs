@@ -6,7 +6,7 @@ mod replayer;
 mod worker;
 
 pub use replayer::{Outcome, Sandbox};
-pub use worker::{Link, Worker};
+pub use worker::{DiedBetweenCases, Link, Worker};
 
 use std::time::Duration;
 

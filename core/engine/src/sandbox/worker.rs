@@ -25,6 +25,16 @@ const MAX_GAP: Duration = Duration::from_millis(250);
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 const LOG_TAIL: u64 = 16 << 10;
 
+/// The error of a worker that crashed with no case to blame, after it had run others.
+#[derive(Debug)]
+pub struct DiedBetweenCases(String);
+
+impl std::fmt::Display for DiedBetweenCases {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "a worker died between cases, of memory that an earlier one had corrupted ({})", self.0)
+    }
+}
+
 /// One end of a pair of pipes.
 pub struct Link {
     reader: PipeReader,
@@ -145,6 +155,9 @@ impl Worker {
         let own_panic =
             (status.code() == Some(101) || self.blocked || message.contains("overflowed its stack"))
                 && journal.get(Count::Pulse).is_multiple_of(2);
+        if last.is_none() && status.signal().is_some() && !self.blocked && journal.get(Count::Pulse) > 0 {
+            bail!(DiedBetweenCases(format!("{status}\n{message}").trim().to_owned()))
+        }
         let Some((last, _)) = last.filter(|_| !own_panic) else {
             bail!("adtfuzz's worker failed outside the implementation ({status}):\n{message}")
         };

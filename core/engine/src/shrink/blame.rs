@@ -73,11 +73,11 @@ impl<'t> Shrinker<'_, 't> {
         }
         let operation = self.binding_of(&case.steps[accused]).name.clone();
         let effect = if seen.effect == Effect::Leaks {
-            seen.effect
+            Effect::Leaks
         } else {
             self.damage_after(&case.steps[..=accused], &seen.effect)
         };
-        Cause { operation, effect }
+        Cause { operation, effect, ..seen }
     }
 
     /// The binding that stands for a step: in a loop, the first that changes something.

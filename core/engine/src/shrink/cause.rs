@@ -6,7 +6,7 @@ use adtfuzz_adapter::Move;
 use anyhow::Result;
 
 use super::{Finding, QUICK_HANG_LIMIT, Runner, Shrinker, Standing};
-use crate::oracle::{Claim, Failure, Kind};
+use crate::oracle::{Blame, Claim, Failure, Kind};
 use crate::platform;
 use crate::sandbox::{HANG_LIMIT, OUT_OF_MEMORY, Sandbox};
 use crate::target::Binding;
@@ -17,6 +17,8 @@ pub struct Cause {
     /// The operation at fault, which need not be the one that failed.
     pub operation: String,
     pub(super) effect: Effect,
+    /// Whether the fault is the second implementation's.
+    pub(super) is_others: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -61,7 +63,8 @@ impl Cause {
     pub fn of(sandbox: &mut Sandbox, finding: &Finding) -> Result<Cause> {
         let (target, failure) = (sandbox.target, &finding.failure);
         let binding = &target.instances[finding.case.instance].bindings[failure.binding];
-        let seen = Cause { operation: binding.name.clone(), effect: Effect::of(binding, failure) };
+        let (effect, is_others) = (Effect::of(binding, failure), failure.blame == Blame::Other);
+        let seen = Cause { operation: binding.name.clone(), effect, is_others };
         if finding.standing != Standing::Confirmed || matches!(finding.repeats, Some((0, _))) {
             return Ok(seen);
         }
@@ -106,6 +109,7 @@ impl Cause {
             )
         };
         match (&self.effect, &other.effect) {
+            _ if self.is_others != other.is_others => false,
             // A line of the standard library's can fail for many callers' reasons.
             (Panics(a), Panics(b)) => a == b && (same_operation || !a.contains("library/")),
             (a, b) => same_operation && (a == b || follows(a, b) || follows(b, a)),
@@ -115,7 +119,8 @@ impl Cause {
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let operation = &self.operation;
+        let operation =
+            format!("{}{}", self.operation, if self.is_others { " of the second side" } else { "" });
         match &self.effect {
             Effect::Wrong => write!(f, "{operation} gives a wrong result or leaves wrong contents"),
             Effect::Hidden => write!(f, "{operation} leaves an object that goes wrong later"),

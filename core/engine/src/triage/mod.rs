@@ -48,6 +48,11 @@ pub struct Bug {
 }
 
 impl Bug {
+    /// Whether it is known, and may have corrupted the memory of a worker whose death no replay meets.
+    pub fn explains_stray_deaths(&self) -> bool {
+        self.known.is_some() && self.cause.may_corrupt_memory()
+    }
+
     fn new(cause: Cause, finding: Finding, minimizing_time: Duration) -> Bug {
         let (hangs, credit) = (finding.failure.kind == Kind::Hang, Duration::ZERO);
         let minimizing_time = minimizing_time + if hangs { HANG_LIMIT } else { Duration::ZERO };
