@@ -37,7 +37,7 @@ impl<'t> Known<'t> {
 
     fn operations(&self, wanted: impl Fn(&Bug) -> bool) -> Vec<String> {
         let bugs = self.triage.bugs.iter().filter(|bug| bug.known.is_some() && wanted(bug));
-        bugs.map(|bug| bug.cause.operation.clone()).collect()
+        bugs.flat_map(Bug::operations).cloned().collect()
     }
 
     /// A search, and one for detours if there are any.

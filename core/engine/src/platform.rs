@@ -11,6 +11,7 @@ use std::process::ExitStatus;
 use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use interrupts::INTERRUPTED;
 pub use interrupts::{catch_interrupts, interrupted, uninterrupted};
 
 /// How often a child's watchdog looks, in CPU time.

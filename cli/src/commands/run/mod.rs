@@ -116,7 +116,7 @@ impl Run {
 
         if let Some(path) = &self.junit {
             let is_blamed = |name: &String| {
-                triage.bugs.iter().any(|bug| bug.cause.operation == *name)
+                triage.bugs.iter().any(|bug| bug.operations().contains(name))
                     || summary.findings.iter().any(|found| found.operation == *name)
             };
             let passed =

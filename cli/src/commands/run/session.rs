@@ -115,7 +115,7 @@ impl<'a> Session<'a> {
         let (Post { journal, tally, .. }, target, bugs) = (&self.posts[job], self.target, &self.triage.bugs);
         let mut shift = self.steering.shift(bugs.len(), self.worked());
         let avoided = bugs.iter().zip(&shift.avoided).filter(|(_, avoided)| **avoided);
-        let mut avoided = avoided.map(|(bug, _)| bug.cause.operation.clone()).collect_vec();
+        let mut avoided = avoided.flat_map(|(bug, _)| bug.operations()).cloned().collect_vec();
         if let Some((instance, failure)) = pending {
             shift.length = Some(Duration::ZERO);
             shift.sampled.fill(false);

@@ -7,7 +7,7 @@
 use adtfuzz_spec::ir::{IntKind, Mode};
 use itertools::Itertools;
 
-use super::cause::{Cause, Effect};
+use super::cause::{Cause, Effect, Site};
 use super::{Shrinker, rank};
 use crate::case::{Case, Number, Run, Value};
 use crate::oracle::{Failure, Kind};
@@ -69,7 +69,9 @@ impl<'t> Shrinker<'_, 't> {
             accused = case.steps.iter().rposition(|step| self.acts(step)).unwrap_or(first);
         }
         if accused == first {
-            return seen;
+            let is_stray_crash =
+                matches!(seen.effect, Effect::Crashes(_)) && first > 0 && self.passes_on_twin(&case, first);
+            return Cause { is_stray_crash, ..seen };
         }
         let operation = self.binding_of(&case.steps[accused]).name.clone();
         let effect = if seen.effect == Effect::Leaks {
@@ -77,7 +79,13 @@ impl<'t> Shrinker<'_, 't> {
         } else {
             self.damage_after(&case.steps[..=accused], &seen.effect)
         };
-        Cause { operation, effect, ..seen }
+        let (step, binding) = (&case.steps[accused], self.binding_of(&case.steps[accused]));
+        let can_be_swapped = step.count == 1
+            && binding.repeats()
+            && matches!(binding.objects[..], [object] if object.field == 0);
+        let site =
+            (can_be_swapped && self.passes_on_twin(&case, accused)).then_some(Site { case, at: accused });
+        Cause { operation, effect, site, ..seen }
     }
 
     /// The binding that stands for a step: in a loop, the first that changes something.
@@ -116,6 +124,14 @@ impl<'t> Shrinker<'_, 't> {
         let depends_on_history = self.passes_on_twin(case, at);
         if *seen == Effect::Leaks {
             return depends_on_history || self.rebuilt(case, &[at]).is_empty();
+        }
+        // Objects that cannot even be dropped leave no contents to build a twin from.
+        let crashes = |failure: Failure| failure.kind == Kind::Crash;
+        if !depends_on_history
+            && self.failure_of(before.to_vec()).is_some_and(crashes)
+            && self.rebuilt(case, &[at]).is_empty()
+        {
+            return true;
         }
         // `len` and `pop` are often the only way to see something, and seldom go wrong by themselves
         // only after some other operation.
@@ -228,11 +244,13 @@ impl<'t> Shrinker<'_, 't> {
     /// What the last of `steps` has done to the objects, which shows later as `seen`.
     fn damage_after(&mut self, steps: &[Run], seen: &Effect) -> Effect {
         let (lister, case) = (self.lister().map(|lister| lister.index), self.with_steps(steps.to_vec()));
-        let looks =
-            self.slots_made(steps).into_iter().flat_map(|slot| self.looks(lister.as_slice(), slot, &case));
-        let listed = steps.iter().cloned().chain(looks).collect();
-        let dropped = self.failure_of(steps.to_vec());
-        match dropped.or_else(|| self.failure_of(listed)).map(|failure| failure.kind) {
+        let counts = |&index: &usize| {
+            let binding = &self.instance.bindings[index];
+            binding.name == "len" && is_getter(binding)
+        };
+        let watchers = self.observers().into_iter().filter(counts).chain(lister).collect_vec();
+        let looks = self.slots_made(steps).into_iter().flat_map(|slot| self.looks(&watchers, slot, &case));
+        match self.failure_of(steps.iter().cloned().chain(looks).collect()).map(|failure| failure.kind) {
             Some(Kind::Crash) => Effect::Corrupts,
             None if lister.is_some() => Effect::Hidden,
             None if *seen == Effect::Corrupts => Effect::Corrupts,

@@ -6,7 +6,8 @@ use adtfuzz_adapter::Move;
 use anyhow::Result;
 
 use super::{Finding, QUICK_HANG_LIMIT, Runner, Shrinker, Standing};
-use crate::oracle::{Blame, Claim, Failure, Kind};
+use crate::case::{Case, Value};
+use crate::oracle::{Blame, Claim, Failure, Kind, Verdict};
 use crate::platform;
 use crate::sandbox::{HANG_LIMIT, OUT_OF_MEMORY, Sandbox};
 use crate::target::Binding;
@@ -19,6 +20,31 @@ pub struct Cause {
     pub(super) effect: Effect,
     /// Whether the fault is the second implementation's.
     pub(super) is_others: bool,
+    pub(super) instance: usize,
+    pub(super) site: Option<Site>,
+    /// Whether it is a crash that an object built afresh does not meet, and for which no earlier call could be blamed.
+    pub(crate) is_stray_crash: bool,
+}
+
+/// A case in which one call damages an object, but only one that has come to its contents in a certain way.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Site {
+    pub case: Case,
+    /// The step of that call, which has one object and is no loop.
+    pub at: usize,
+}
+
+impl Site {
+    /// Whether the case fails as well with the call of `other` in the place of its own.
+    fn fails_with_call_of(&self, other: &Site, sandbox: &mut Sandbox) -> Result<bool> {
+        let (mut case, mut call) = (self.case.clone(), other.case.steps[other.at].body[0].clone());
+        if let Value::Variant(_, fields) = &mut call {
+            fields[0] = case.steps[self.at].body[0].fields()[0].clone();
+        }
+        case.steps[self.at].body[0] = call;
+        let Some(words) = case.to_words(sandbox.target) else { return Ok(false) };
+        Ok(matches!(sandbox.replay(case.instance, &words)?.verdict, Verdict::Fail(_)))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,7 +90,13 @@ impl Cause {
         let (target, failure) = (sandbox.target, &finding.failure);
         let binding = &target.instances[finding.case.instance].bindings[failure.binding];
         let (effect, is_others) = (Effect::of(binding, failure), failure.blame == Blame::Other);
-        let seen = Cause { operation: binding.name.clone(), effect, is_others };
+        let seen = Cause {
+            operation: binding.name.clone(),
+            effect,
+            is_others,
+            instance: finding.case.instance,
+            site: None,
+        };
         if finding.standing != Standing::Confirmed || matches!(finding.repeats, Some((0, _))) {
             return Ok(seen);
         }
@@ -95,6 +127,19 @@ impl Cause {
         Cause { effect, ..self.clone() }.to_string()
     }
 
+    /// Whether two operations, such as a method and another that calls it, do the same damage to
+    /// the same unusual objects. Then they are taken to share the code that is at fault.
+    pub fn is_shared_with(&self, other: &Cause, sandbox: &mut Sandbox) -> Result<bool> {
+        let is_alike = Cause { operation: other.operation.clone(), ..self.clone() }.is_like(other);
+        let (true, Some(own), Some(others)) = (is_alike, &self.site, &other.site) else { return Ok(false) };
+        sandbox.hang_limit = QUICK_HANG_LIMIT;
+        let mut swap =
+            || Ok(own.fails_with_call_of(others, sandbox)? && others.fails_with_call_of(own, sandbox)?);
+        let is_shared = swap();
+        sandbox.hang_limit = HANG_LIMIT;
+        is_shared
+    }
+
     /// Whether two failures are taken for one bug.
     pub fn is_like(&self, other: &Cause) -> bool {
         use Effect::*;
@@ -112,6 +157,10 @@ impl Cause {
             _ if self.is_others != other.is_others => false,
             // A line of the standard library's can fail for many callers' reasons.
             (Panics(a), Panics(b)) => a == b && (same_operation || !a.contains("library/")),
+            // What is a wrong number in one instance is a freed element in another.
+            (Wrong, Corrupts | Crashes(_)) | (Corrupts | Crashes(_), Wrong) => {
+                same_operation && self.instance != other.instance
+            }
             (a, b) => same_operation && (a == b || follows(a, b) || follows(b, a)),
         }
     }

@@ -1,8 +1,9 @@
 //! Sorts failures into bugs: each is minimized, and then known by its [`Cause`].
 
+mod bug;
 mod steering;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -18,6 +19,7 @@ use crate::shrink::{Finding, Signature, Standing, minimize};
 use crate::target::{Binding, Target};
 
 pub use crate::shrink::Cause;
+pub use bug::Bug;
 pub use steering::{Shift, Steering};
 
 /// Such a case has passed the full limit before, so a call this slow is taken for its hang.
@@ -27,38 +29,6 @@ const QUICK_MEMORY_LIMIT: u64 = 48 << 20;
 
 /// Blaming a case takes time with the square of its length.
 const SHORT_CASE_WORDS: usize = 2_000;
-
-/// The failures that have one cause.
-pub struct Bug {
-    /// What they share.
-    pub cause: Cause,
-    /// The smallest of them.
-    pub finding: Finding,
-    /// The file that marks it as known.
-    pub known: Option<PathBuf>,
-    /// How often it has been met.
-    pub hits: u64,
-    /// Whether one of its failures was a hang.
-    pub hangs: bool,
-    /// What minimizing one of its failures takes, and the time saved up for doing so again.
-    minimizing_time: Duration,
-    credit: Duration,
-    /// How it has shown before minimizing, and whether in a case that called its cause's operation.
-    symptoms: Vec<(Signature, bool)>,
-}
-
-impl Bug {
-    /// Whether it is known, and may have corrupted the memory of a worker whose death no replay meets.
-    pub fn explains_stray_deaths(&self) -> bool {
-        self.known.is_some() && self.cause.may_corrupt_memory()
-    }
-
-    fn new(cause: Cause, finding: Finding, minimizing_time: Duration) -> Bug {
-        let (hangs, credit) = (finding.failure.kind == Kind::Hang, Duration::ZERO);
-        let minimizing_time = minimizing_time + if hangs { HANG_LIMIT } else { Duration::ZERO };
-        Bug { cause, finding, known: None, hits: 0, hangs, minimizing_time, credit, symptoms: Vec::new() }
-    }
-}
 
 /// Where a failure belongs. Each holds an index into [`Triage::bugs`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,14 +107,14 @@ impl<'t> Triage<'t> {
         let signature = Signature::of(&self.sandbox.target.instances[instance], failure);
         self.bugs.iter().position(|bug| {
             let mut alike = bug.symptoms.iter().filter(|symptom| symptom.0 == signature);
-            alike.any(|&(_, needs_call)| !needs_call || self.calls(instance, words, &bug.cause))
+            alike.any(|&(_, needs_call)| !needs_call || self.calls(instance, words, bug))
         })
     }
 
-    fn calls(&self, instance: usize, words: &[u64], cause: &Cause) -> bool {
+    fn calls(&self, instance: usize, words: &[u64], bug: &Bug) -> bool {
         self.sandbox.target.instances[instance]
             .calls(words)
-            .any(|(binding, _)| binding.name == cause.operation)
+            .any(|(binding, _)| bug.operations().contains(&binding.name))
     }
 
     /// Minimizes a failure and finds its bug, which may be a known one or one that is not confirmed.
@@ -173,7 +143,7 @@ impl<'t> Triage<'t> {
             self.file(finding, started)?
         };
         self.sandbox.restart();
-        let symptom = (signature, self.calls(instance, words, &self.bugs[sorted.bug()].cause));
+        let symptom = (signature, self.calls(instance, words, &self.bugs[sorted.bug()]));
         let bug = &mut self.bugs[sorted.bug()];
         (bug.hits, bug.hangs) = (bug.hits + 1, bug.hangs || kind == Kind::Hang);
         bug.credit += started.elapsed() / 4;
@@ -187,7 +157,7 @@ impl<'t> Triage<'t> {
     /// The bug of a short case, if its cause shows without minimizing, which takes many times as
     /// long. Now and then a finding gets that time all the same, in search of a smaller case.
     fn blame_at_once(&mut self, instance: usize, words: &[u64], failure: &Failure) -> Result<Option<usize>> {
-        if !self.bugs.iter().any(|bug| self.calls(instance, words, &bug.cause)) {
+        if !self.bugs.iter().any(|bug| self.calls(instance, words, bug)) {
             return Ok(None);
         }
         let own = &self.sandbox.target.instances[instance];
@@ -208,11 +178,23 @@ impl<'t> Triage<'t> {
         let finding = self.as_it_is(instance, &self.sandbox.journal.case().1, *again);
         let cause = Cause::of(&mut self.sandbox, &finding)?;
         let wants_more = |bug: &Bug| bug.known.is_none() && bug.credit > bug.minimizing_time;
-        Ok(self.position(&cause, Standing::Confirmed).filter(|&bug| !wants_more(&self.bugs[bug])))
+        Ok(self.position(&cause, Standing::Confirmed)?.filter(|&bug| !wants_more(&self.bugs[bug])))
     }
 
-    fn position(&self, cause: &Cause, standing: Standing) -> Option<usize> {
-        self.bugs.iter().position(|bug| bug.finding.standing == standing && bug.cause.is_like(cause))
+    /// The bug that has this cause, or now takes it for an alias.
+    fn position(&mut self, cause: &Cause, standing: Standing) -> Result<Option<usize>> {
+        let has_cause =
+            |bug: &Bug| bug.finding.standing == standing && bug.causes().any(|own| own.is_like(cause));
+        if let Some(index) = self.bugs.iter().position(has_cause) {
+            return Ok(Some(index));
+        }
+        for (index, bug) in self.bugs.iter_mut().enumerate() {
+            if cause.is_shared_with(&bug.cause, &mut self.sandbox)? {
+                bug.aliases.push(cause.clone());
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds a minimized failure to its bug.
@@ -224,7 +206,17 @@ impl<'t> Triage<'t> {
             finding.standing = Standing::Unrepeated;
         }
         let cause = Cause::of(&mut self.sandbox, &finding)?;
-        let Some(index) = self.position(&cause, finding.standing) else {
+        let Some(index) = self.position(&cause, finding.standing)? else {
+            // Where a corrupt heap gives way says nothing of who corrupted it.
+            let words = finding.case.to_words(self.sandbox.target).unwrap_or_default();
+            let explains = |bug: &Bug| {
+                bug.finding.standing == Standing::Confirmed
+                    && bug.cause.may_corrupt_memory()
+                    && self.calls(finding.case.instance, &words, bug)
+            };
+            if let Some(index) = self.bugs.iter().position(explains).filter(|_| cause.is_stray_crash) {
+                return Ok(Sorted::Again(index));
+            }
             self.bugs.push(Bug::new(cause, finding, started.elapsed()));
             return Ok(Sorted::New(self.bugs.len() - 1));
         };
