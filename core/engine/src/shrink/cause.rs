@@ -96,6 +96,7 @@ impl Cause {
             is_others,
             instance: finding.case.instance,
             site: None,
+            is_stray_crash: false,
         };
         if finding.standing != Standing::Confirmed || matches!(finding.repeats, Some((0, _))) {
             return Ok(seen);
