@@ -107,6 +107,7 @@ fn damage_that_shows_alike_is_told_apart_by_its_cause() {
 }
 
 #[test]
+#[ignore = "it fills 2 GiB several times"]
 fn every_kind_of_death_is_a_minimized_finding() {
     let desk = Desk::new();
     let setup = "fn deep(n: u64) -> u64 { std::hint::black_box(deep(std::hint::black_box(n))) + 1 }";
