@@ -8,7 +8,7 @@ use crate::report::{Findings, Kind, Problem};
 use crate::rules::{in_force, is_bound_by, visit};
 use crate::scope::Scope;
 use crate::totality::Totality;
-use crate::witness::{Call, MAX_SHOWN, Search, Witness, share};
+use crate::witness::{Call, MAX_SHOWN, Search, Witness, is_cut_short, share};
 
 pub fn check(totality: &Totality, search: &mut Search) -> Findings {
     let (scope, mut findings) = (totality.scope, Findings::default());
@@ -26,8 +26,7 @@ pub fn check(totality: &Totality, search: &mut Search) -> Findings {
                     rejections <= 40 && allows_no_result(scope.spec, totality.lemmas, call)
                 }
                 Cause::Uncovered => true,
-                // Proofs take integers to be unbounded, so an overflow refutes none.
-                Cause::Arithmetic(term) => term.ends_with(" 0"),
+                Cause::Arithmetic(_) => !is_cut_short(&stop.cause),
                 _ => false,
             };
             is_fault.then_some(stop)
@@ -115,7 +114,7 @@ fn allows_no_result(spec: &Spec, lemmas: &Lemmas, call: &Call) -> bool {
 
 fn explain(scope: &Scope, witness: Witness, stop: &Stop) -> Problem {
     let spec = scope.spec;
-    let stack = witness.call.stack(spec);
+    let (stack, _) = witness.call.stack(spec);
     let (stuck, arguments) = stop.call.as_ref().expect("it stopped in a call");
     // The author can mend only their own rules, and the prelude is partial on purpose.
     let own_span = |id: FnId| {

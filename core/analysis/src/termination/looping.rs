@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 
 use adtfuzz_spec::ir::*;
-use adtfuzz_spec::rewrite::Cause;
 use itertools::Itertools;
 
 use super::recurrence::goes_on_for_ever;
@@ -12,7 +11,7 @@ use crate::proof::{End, Lemmas, Open, Path, Prover, Sketch, show};
 use crate::report::{Findings, Kind, Problem};
 use crate::rules::{calls, in_force, rivals, terms};
 use crate::scope::Scope;
-use crate::witness::{Call, Frame, MAX_SHOWN, Search, share, weight};
+use crate::witness::{Call, Frame, MAX_SHOWN, Search, is_cut_short, share, weight};
 
 /// How many calls that run out of steps are looked into, for each root.
 const MAX_HINTS: usize = 6;
@@ -82,10 +81,7 @@ fn find_loops(
         }
         let (mut hints, sketches) = (0, sketches(spec, lemmas, root, &leading));
         let found = search.find(root, &sketches, share(roots.len() * searches), |rewriter, call| {
-            // An integer that keeps doubling overflows long before the steps run out.
-            let cause = rewriter.call(root, call.arguments.clone()).err()?.cause;
-            (cause.is_limit() || matches!(cause, Cause::Arithmetic(_)) && rewriter.steps > 30)
-                .then_some(())?;
+            rewriter.call(root, call.arguments.clone()).err().filter(|stop| is_cut_short(&stop.cause))?;
             hints += 1;
             (hints <= MAX_HINTS).then(|| find_cycle(spec, call, suspects))?
         });
@@ -132,7 +128,8 @@ fn sketches(spec: &Spec, lemmas: &Lemmas, root: FnId, leading: &BTreeSet<FnId>) 
 
 /// The calls from one of a suspect to its next, if `call` leads to an endless series of them.
 fn find_cycle(spec: &Spec, call: &Call, suspects: &BTreeSet<FnId>) -> Option<Vec<Frame>> {
-    let mut stack = call.stack(spec);
+    let (mut stack, cause) = call.stack(spec);
+    cause.filter(is_cut_short)?;
     stack.truncate(stack.iter().take_while(|frame| weight(&*frame.arguments, 5000).is_some()).count());
     let mut seen = std::collections::HashMap::new();
     for (index, frame) in stack.iter().enumerate().filter(|(_, frame)| suspects.contains(&frame.function)) {

@@ -57,6 +57,7 @@ pub fn goes_on_for_ever(
         };
         Prover::new(spec, &Lemmas::default(), id).watching(&watch).proves(|path| {
             path.options = options.iter().map(|value| Some(value.into())).collect();
+            path.minds_stuck = true;
             let arguments = path.any_arguments(id);
             assume(guess.holds(path, &arguments)?)?;
             path.enter(id, &arguments).and(Err(End::Doubt))

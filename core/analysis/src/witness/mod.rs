@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use adtfuzz_spec::ir::*;
-use adtfuzz_spec::rewrite::{Event, Limits, Rewriter, Value};
+use adtfuzz_spec::rewrite::{Cause, Event, Limits, Rewriter, Value};
 use itertools::Itertools;
 
 use crate::proof::{Head, Shape, Sketch};
@@ -74,8 +74,8 @@ impl Call {
         rewriter
     }
 
-    /// The calls that are under way when this one stops, outermost first.
-    pub(crate) fn stack(&self, spec: &Spec) -> Vec<Frame> {
+    /// The calls that are under way when this one stops, outermost first, and why it stops.
+    pub(crate) fn stack(&self, spec: &Spec) -> (Vec<Frame>, Option<Cause>) {
         let mut stack: Vec<Frame> = Vec::new();
         let mut observe = |event: Event| match event {
             Event::Enter(_, function, arguments) => {
@@ -86,9 +86,14 @@ impl Call {
         };
         let mut rewriter = self.rewriter_within(spec, Limits { steps: 5 * LIMITS.steps, ..LIMITS });
         rewriter.observer = Some(&mut observe);
-        _ = rewriter.call(self.function, self.arguments.clone());
-        stack
+        let cause = rewriter.call(self.function, self.arguments.clone()).err().map(|stop| stop.cause);
+        (stack, cause)
     }
+}
+
+/// Whether rewriting had not come to an end. Proofs take integers to be unbounded, so an overflow counts.
+pub fn is_cut_short(cause: &Cause) -> bool {
+    cause.is_limit() || matches!(cause, Cause::Arithmetic(term) if !term.ends_with(" 0"))
 }
 
 /// How many parts the values have, unless that is more than `most`. Shared parts can be very many.

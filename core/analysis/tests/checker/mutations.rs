@@ -22,7 +22,7 @@ fn at_least_95_percent_of_200_mutations_are_caught() {
 }
 
 #[test]
-#[ignore = "takes a minute or two"]
+#[ignore = "takes about a minute"]
 fn at_least_95_percent_of_1000_others_are_caught() {
     assert!(caught(200..1200) >= 950);
 }

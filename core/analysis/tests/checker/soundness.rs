@@ -16,7 +16,7 @@ fn verdicts_hold_on_random_specs() {
 }
 
 #[test]
-#[ignore = "takes a minute or two"]
+#[ignore = "takes about two minutes"]
 fn verdicts_hold_on_many_more() {
     try_seeds(300..5000);
 }
