@@ -17,6 +17,12 @@ pub mod test;
 /// shipped name or a path from the crate's folder.
 #[cfg(feature = "build")]
 pub fn link(specs: &[&str]) -> nested::Result<()> {
+    // cargo fuzz has every comparison traced, to guide the mutations that ours replace. This linker
+    // script empties those hooks. It passes for a library, so that only `fuzz!` brings it in.
+    let hooks = "cmp1 cmp2 cmp4 cmp8 const_cmp1 const_cmp2 const_cmp4 const_cmp8 switch pc_indir".split(' ');
+    let script = hooks.map(|hook| format!("__sanitizer_cov_trace_{hook} = adtfuzz_ignore;\n"));
+    let out = std::path::PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("libadtfuzz_untraced.so"), script.collect::<String>())?;
     nested::Engine::in_build_script()?.link(nested::Entry::Callbacks, specs, "adtfuzz_linked")
 }
 
@@ -60,6 +66,7 @@ macro_rules! fuzz {
         // have its own copy of the trait.
         const _: Option<$adapter> = None;
         #[link(name = "adtfuzz_linked", kind = "static")]
+        #[cfg_attr(target_os = "linux", link(name = "adtfuzz_untraced"))]
         unsafe extern "C" {
             fn adtfuzz_adapter() -> *const ::std::ffi::c_void;
         }

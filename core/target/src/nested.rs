@@ -29,6 +29,8 @@ const CALLBACKS: &str = r#"use adtfuzz_libfuzzer::standalone::*;
 unsafe extern "C" fn adtfuzz_start(adapter: &'static Table, folder: *const std::ffi::c_char) {
     unsafe { start(adapter, folder, &linked()) }
 }
+#[unsafe(no_mangle)]
+extern "C" fn adtfuzz_ignore() {}
 "#;
 
 const FUZZ_TARGET: &str = r#"unsafe extern "C" { safe fn adtfuzz_adapter() -> &'static Table; }
@@ -165,7 +167,7 @@ impl Engine {
             if text.ends_with("FLAGS") && text != "CARGO_MAKEFLAGS"
                 || text.starts_with("CARGO_PROFILE_")
                 || text.starts_with("CARGO_CFG_")
-                || text == "RUSTC_WORKSPACE_WRAPPER"
+                || ["RUSTC_WORKSPACE_WRAPPER", "RUSTC_BOOTSTRAP"].contains(&&*text)
             {
                 cargo.env_remove(name);
             }

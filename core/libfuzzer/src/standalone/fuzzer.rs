@@ -31,7 +31,7 @@ pub struct Fuzzer {
     /// What the mutator is to give when libFuzzer minimizes a crash.
     smaller: Option<Vec<u8>>,
     /// The last case that the supervisor let pass. ClusterFuzz runs one input a hundred times.
-    excused: RefCell<(usize, Vec<u64>)>,
+    excused: RefCell<Option<(usize, Vec<u64>)>>,
     passed_over: Cell<u64>,
     is_full: Cell<bool>,
 }
@@ -104,13 +104,13 @@ impl Fuzzer {
         let may_guess = !self.only_replays && !known.has_time_to_sort();
         let is_guessed =
             matches!(&verdict, Verdict::Fail(failure) if may_guess && known.resembles(self.journal, failure));
-        if !is_guessed && *self.excused.borrow() != self.journal.case() {
+        if !is_guessed && *self.excused.borrow() != Some(self.journal.case()) {
             let started = Instant::now();
             if !self.may_go_on(&verdict) {
                 std::process::abort();
             }
             known.note_sorting(started.elapsed());
-            self.excused.replace(self.journal.case());
+            self.excused.replace(Some(self.journal.case()));
         }
         self.passed_over.set(self.passed_over.get() + 1);
         if self.passed_over.get().is_multiple_of(FAILURES_PER_MEASURE)
@@ -143,13 +143,19 @@ pub fn run(input: &[u8]) {
 }
 
 pub fn mutate(buffer: &mut [u8], len: usize, max_len: usize, seed: u32) -> usize {
-    match &installed().smaller {
-        Some(smaller) if smaller.len() <= max_len => {
+    let fuzzer = installed();
+    // A case among the seeds has no steps to mutate.
+    let len = if is_case(&buffer[..len]) { 0 } else { len };
+    match (&fuzzer.smaller, &fuzzer.detour) {
+        (Some(smaller), _) if smaller.len() <= max_len => {
             buffer[..smaller.len()].copy_from_slice(smaller);
             smaller.len()
         }
-        // A case among the seeds has no steps to mutate.
-        _ => crate::mutate(buffer, if is_case(&buffer[..len]) { 0 } else { len }, max_len, seed),
+        // A search shares out its time by what it has run.
+        (_, Some(detour)) if fuzzer.is_full.get() => {
+            detour.borrow_mut().propose(&[], &mut buffer[..max_len], seed.into()).max(1)
+        }
+        _ => crate::mutate(buffer, len, max_len, seed),
     }
 }
 

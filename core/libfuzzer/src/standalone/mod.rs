@@ -19,7 +19,7 @@ use adtfuzz_embedded::known::Known;
 use adtfuzz_embedded::setup;
 pub use adtfuzz_embedded::{Table, linked::Linked};
 use adtfuzz_engine::corpus::Folders;
-use adtfuzz_engine::oracle::Journal;
+use adtfuzz_engine::oracle::{Count, Journal};
 use adtfuzz_engine::platform::{self, supervise};
 use adtfuzz_engine::target::Target;
 use anyhow::Result;
@@ -27,6 +27,9 @@ use anyhow::Result;
 use arguments::Arguments;
 use fuzzer::Fuzzer;
 use supervisor::Supervisor;
+
+/// So few cases may observe nothing by chance.
+const FEW_CASES: u64 = 100;
 
 /// Whether this process, and any that it forks, only replays what has failed.
 static IS_REPLAYING: AtomicBool = AtomicBool::new(false);
@@ -71,7 +74,12 @@ fn split(adapter: &'static Table, folder: Option<&Path>, linked: &[Linked]) -> R
     drop(parent_end);
     IS_REPLAYING.store(false, Relaxed);
     Fuzzer::install(supervisor.known, journal, child_end, arguments.only_replays(), smaller);
-    platform::at_exit(move || eprintln!("adtfuzz: {} calls checked", journal.calls()));
+    platform::at_exit(move || {
+        eprintln!("adtfuzz: {} calls checked", journal.calls());
+        if journal.get(Count::Cases) > FEW_CASES && journal.get(Count::Observations) == 0 {
+            eprintln!("warning: no observer was compared on a changed object, so this has tested little");
+        }
+    });
     Ok(())
 }
 

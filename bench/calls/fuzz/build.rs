@@ -1,0 +1,3 @@
+fn main() {
+    adtfuzz_target::link(&["ordered-map"]).unwrap();
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+adtfuzz_target::fuzz!(calls_adapter::Adapter);
