@@ -96,9 +96,9 @@ def fuzz() -> None:
 
 def bolero() -> None:
     command = ["cargo", "bolero", "test", "matches_its_spec", "--sanitizer", "NONE", "--target-dir", WORK / "bolero"]
-    run(*command, "--runs", 10000, "--seed", 1, cwd=ADAPTER).expect("calls checked")
+    run(*command, "--runs", 10000, cwd=ADAPTER).expect("calls checked")
     check(any((ADAPTER / "corpus").iterdir()), "bolero adds to the CLI's corpus")
-    run(*command, "--time", "60s", cwd=ADAPTER, fails=True, env={"FAULT": "truncate"}).expect("too long").case()
+    run(*command, "-T", "60s", cwd=ADAPTER, fails=True, env={"FAULT": "truncate"}).expect("too long").case()
     cargo_test(fails=True, FAULT="truncate", ADTFUZZ_TIME=0).expect("panics in truncate")
     passed("the same test runs under cargo bolero")
 

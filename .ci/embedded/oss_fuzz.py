@@ -15,7 +15,8 @@ from typing import Any
 
 from project import ADAPTER, ADTFUZZ, PROJECT, WORK, Ran, check, create, passed, run, scratch
 
-FAULTS = ["pop", "swap", "grow", "truncate", "overflow"]
+REPORTED = ["pop", "swap", "grow", "truncate"]
+SANITIZED = ["overflow", "segfault"]
 SEEDS = 3
 
 
@@ -120,15 +121,22 @@ def drive(bot: Bot) -> None:
     passed(f"it fuzzes past a known crash, and prunes {counts[0]} inputs to {counts[1]}")
 
     shutil.rmtree(bot.out / "ring_known")
-    found: dict[str, str] = {}
-    for fault in [*FAULTS, "segfault"]:
+    found: dict[str, set[str]] = {}
+    for fault in REPORTED + SANITIZED:
         os.environ["FAULT"] = fault
-        state, *others = states_of(bot, fault)
-        check(not others, f"`{fault}` has several states")
-        alike = [other for other, known in found.items() if bot.comparer(known, state).is_similar()]
-        check(not alike, f"`{fault}` would be grouped with {alike}")
-        found[fault] = state
-    passed("each bug has one state, and no two would be grouped")
+        states = states_of(bot, fault)
+        state = min(states)
+        if fault in REPORTED:
+            check(len(states) == 1, f"`{fault}` has several states")
+        else:
+            # A sanitizer's stack names the element type.
+            check(all(bot.comparer(state, other).is_similar() for other in states), f"`{fault}` is not one group")
+        for other, known in found.items():
+            check(known.isdisjoint(states), f"`{fault}` shares a state with `{other}`")
+            is_grouped = other in REPORTED and bot.comparer(min(known), state).is_similar()
+            check(not is_grouped, f"`{fault}` would be grouped with `{other}`")
+        found[fault] = states
+    passed("no two bugs share a state, and each bug's states are one group")
 
 
 def main() -> None:

@@ -55,7 +55,8 @@ fn targets_join_a_fuzz_folder_that_is_in_a_workspace() {
     assert!(read(&desk, "fuzz/fuzz_targets/own_spec.rs").contains("fuzz!(own_spec::Adapter);"));
     let manifest = read(&desk, "fuzz/Cargo.toml");
     assert!(manifest.contains("# Ours.\r\n") && !manifest.replace("\r\n", "").contains('\n'), "{manifest}");
-    let workspace = cargo_metadata::MetadataCommand::new().current_dir(desk.0.path()).no_deps().exec().unwrap();
+    let workspace =
+        cargo_metadata::MetadataCommand::new().current_dir(desk.0.path()).no_deps().exec().unwrap();
     assert_eq!(workspace.packages.len(), 1, "nothing of ours is a member");
 
     let before = files(&desk);
@@ -74,7 +75,9 @@ fn the_test_is_one_line_and_is_added_once() {
     let before = files(&desk);
     add(&desk, "test tested");
     assert!(files(&desk) == before);
-    assert!(read(&desk, "tested/src/lib.rs").ends_with("\nadtfuzz_target::test!(matches_its_spec, Adapter);\n"));
+    assert!(
+        read(&desk, "tested/src/lib.rs").ends_with("\nadtfuzz_target::test!(matches_its_spec, Adapter);\n")
+    );
     assert!(read(&desk, "tested/Cargo.toml").contains("path = \"../.adtfuzz/adtfuzz-target\""));
 }
 
