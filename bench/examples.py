@@ -153,6 +153,7 @@ def main() -> None:
         build_adtfuzz()
         for folder, example in examples.items():
             build(folder, example)
+    examples = {folder: example for folder, example in examples.items() if programs(folder, example)[CORRECT].peer.exists()}
     if options.seeds:
         tables = "\n".join(measure(folder, example, options.seeds) for folder, example in examples.items())
         (options.out / "examples.md").write_text(tables)
