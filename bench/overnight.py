@@ -93,7 +93,10 @@ def kills(options: Options) -> bool:
             cases = [path for path in paths if path.endswith(".case")]
             command = list(map(str, [ADTFUZZ, "replay", adapter, data, "--skip", ",".join(skipped), "--corpus", folder]))
             replay = subprocess.run(command, capture_output=True, text=True, check=False)
-            unreadable += replay.returncode not in (0, 1)
+            # Runs that were all killed before they saved anything leave nothing to replay.
+            if replay.returncode not in (0, 1) and (plans or list(data.glob("*/*.case"))):
+                print(replay.stdout, replay.stderr)
+                unreadable += 1
             lost += sum(f"{case} fails" not in replay.stderr for case in cases)
             announced, entries = announced + len(cases), entries + len(plans)
     print(f"{options.runs} kills: {announced} findings announced, {lost} lost; {entries} corpus entries, {torn} torn;")

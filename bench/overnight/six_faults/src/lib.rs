@@ -37,7 +37,7 @@ adtfuzz_adapter::adapter! {
 
         /// A double drop: an element that stays is dropped.
         fn truncate(a: &mut Subject, len: usize) {
-            if len >= 2 && len + 3 < a.len() {
+            if len >= 2 && len < a.len().saturating_sub(3) {
                 // SAFETY: none; this is the fault.
                 drop(unsafe { std::ptr::read(&a[len - 1]) })
             }

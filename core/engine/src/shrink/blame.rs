@@ -118,8 +118,8 @@ impl<'t> Shrinker<'_, 't> {
     fn is_damaged_before(&mut self, case: &Case, at: usize, is_failing_call: bool, seen: &Effect) -> bool {
         let (before, accused) = (&case.steps[..at], self.binding_of(&case.steps[at]));
         if accused.objects.is_empty() {
-            // It made another object, which the failure needs beside the damaged one.
-            return !is_failing_call && self.has_witness(before, accused, seen, true);
+            // It made another object, beside the damaged one or in its place, which drops that.
+            return self.has_witness(before, accused, seen, true);
         }
         let depends_on_history = self.passes_on_twin(case, at);
         if *seen == Effect::Leaks {
