@@ -55,6 +55,11 @@ impl<'a> Lowering<'a> {
         self.locals.len() - 1
     }
 
+    /// The owned local that a reference into `local` depends on.
+    fn owner(&self, local: Local) -> Option<Local> {
+        if self.locals[local].borrowed { self.locals[local].root } else { Some(local) }
+    }
+
     pub fn push(&mut self, defines: Vec<Local>, operands: Operands, action: Action, order: Order) {
         self.instructions.push(Instruction { defines, operands, action, order });
     }
@@ -117,6 +122,14 @@ impl<'a> Lowering<'a> {
                         Order::Fixed,
                     ),
                 }
+            }
+            // A test of the first item needs no second window on the rest.
+            &Expr::Part(whole, Some(_), 0) if !self.scope.committed && matches!(graph.ty(whole), Type::Sort(SEQ, _)) => {
+                let source = self.value(whole);
+                let item = self.local(ty, true, self.owner(source));
+                let text = Action::Statement(format!("let v{item} = ($0).head();"));
+                self.push(vec![item], vec![(source, Use::Borrow)], text, Order::Optional);
+                item
             }
             &Expr::Part(whole, of, index) => self.take_apart(whole, of)[index],
             &Expr::Offset(base, sort, by) => {
@@ -216,7 +229,7 @@ impl<'a> Lowering<'a> {
         // A sequence's rest is another window on it, so there is nothing to refer to.
         let is_seq = matches!(constructor, Some((_, (SEQ, _))));
         let views = !is_seq && (held.borrowed || !held.copy && !self.scope.committed);
-        let root = if held.borrowed { held.root } else { Some(source) }.filter(|_| views);
+        let root = self.owner(source).filter(|_| views);
         let fields: Vec<Local> =
             graph.field_types(whole, of).map(|ty| self.local(&ty, views, root)).collect();
         let (list, mut defines) =

@@ -41,6 +41,12 @@ impl<T> Seq<T> {
         self.items.as_ref().filter(|_| index < self.len)?.get(self.start + index)
     }
 
+    /// The first item of a sequence that is not empty.
+    #[inline]
+    pub fn head(&self) -> &T {
+        self.item(0).expect("the pattern matched")
+    }
+
     #[inline]
     fn nearest(&self, index: i128) -> usize {
         index.clamp(0, self.len as i128) as usize
@@ -88,7 +94,7 @@ impl<T: Clone> Seq<T> {
     /// The fields of a sequence that is not empty.
     #[inline]
     pub fn uncons(self) -> (T, Self) {
-        let first = self.item(0).expect("the pattern matched").clone();
+        let first = self.head().clone();
         (first, Seq { start: self.start + 1, len: self.len - 1, ..self })
     }
 }
@@ -189,6 +195,12 @@ impl<T: Clone + Ord> Seq<T> {
         let count = count.max(0).try_into().unwrap_or(usize::MAX);
         cx.spend(count);
         Seq::of(vec![item; count])
+    }
+
+    pub fn range(cx: &mut Context, start: i128, end: i128) -> Seq<i128> {
+        let count = end.saturating_sub(start).max(0).try_into().unwrap_or(usize::MAX);
+        cx.spend(count);
+        Seq::of((0..count).map(|index| start + index as i128).collect())
     }
 
     pub fn flatten(cx: &mut Context, parts: Seq<Self>) -> Self {
