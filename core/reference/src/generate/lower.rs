@@ -124,7 +124,9 @@ impl<'a> Lowering<'a> {
                 }
             }
             // A test of the first item needs no second window on the rest.
-            &Expr::Part(whole, Some(_), 0) if !self.scope.committed && matches!(graph.ty(whole), Type::Sort(SEQ, _)) => {
+            &Expr::Part(whole, Some(_), 0)
+                if !self.scope.committed && matches!(graph.ty(whole), Type::Sort(SEQ, _)) =>
+            {
                 let source = self.value(whole);
                 let item = self.local(ty, true, self.owner(source));
                 let text = Action::Statement(format!("let v{item} = ($0).head();"));

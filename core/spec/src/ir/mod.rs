@@ -1,11 +1,17 @@
 //! A checked spec. Unlike the syntax tree it has no imports, no inheritance and no unresolved
 //! names: it is a list of sorts and a list of pure functions, each with its rules in order.
 
+mod terms;
+mod types;
+
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
 use crate::diagnostic::{Source, Span};
+
+pub use terms::*;
+pub use types::*;
 
 /// An index into [`Spec::sorts`].
 pub type SortId = usize;
@@ -111,91 +117,6 @@ pub struct Setting {
     pub default: Option<u64>,
 }
 
-/// What an integer stands for. All kinds are one sort; the kind guides generation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum IntKind {
-    /// Any integer of 64 bits with a sign.
-    Int,
-    /// Any integer of 64 bits without a sign.
-    Nat,
-    /// A position in the object.
-    Index,
-    /// A size to allocate or fill.
-    Count,
-    /// A Unicode scalar value.
-    Char,
-    /// An index into [`Spec::integers`].
-    Named(u16),
-}
-
-/// An integer type that a spec declares.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Integer {
-    /// Its name, or else its range.
-    pub name: String,
-    /// The least argument. If it is negative, the type's words have a sign.
-    pub min: i64,
-    /// The greatest argument.
-    pub max: u64,
-    /// Its values number things that only the implementation can make.
-    pub is_handle: bool,
-}
-
-/// A sort with its arguments.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Type {
-    /// `true` or `false`.
-    Bool,
-    /// An integer.
-    Int(IntKind),
-    /// A parameter of the enclosing function or sort, by position.
-    Param(usize),
-    /// A tuple, which may be empty.
-    Tuple(Vec<Type>),
-    /// A declared sort.
-    Sort(SortId, Vec<Type>),
-    /// Not inferred yet. No checked spec holds one.
-    Unknown(usize),
-}
-
-impl Default for Type {
-    fn default() -> Type {
-        Type::UNIT
-    }
-}
-
-impl Type {
-    /// Plain `Int`.
-    pub const INT: Type = Type::Int(IntKind::Int);
-    /// The empty tuple.
-    pub const UNIT: Type = Type::Tuple(Vec::new());
-
-    /// The types directly inside this one.
-    pub fn arguments(&self) -> &[Type] {
-        match self {
-            Type::Tuple(types) | Type::Sort(_, types) => types,
-            _ => &[],
-        }
-    }
-
-    /// This type with `change` applied to the types directly inside it.
-    pub fn map(&self, change: impl FnMut(&Type) -> Type) -> Type {
-        match self {
-            Type::Tuple(types) => Type::Tuple(types.iter().map(change).collect()),
-            Type::Sort(sort, types) => Type::Sort(*sort, types.iter().map(change).collect()),
-            other => other.clone(),
-        }
-    }
-
-    /// This type with its parameters replaced.
-    pub fn instantiate(&self, arguments: &[Type]) -> Type {
-        match self {
-            Type::Param(index) => arguments[*index].clone(),
-            other => other.map(|ty| ty.instantiate(arguments)),
-        }
-    }
-}
-
 /// How an argument is passed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -289,158 +210,6 @@ impl Function {
     /// The type of a call, as a term.
     pub fn value_type(&self) -> Type {
         self.outputs().into_iter().exactly_one().unwrap_or_else(|parts| Type::Tuple(parts.collect()))
-    }
-}
-
-/// `f(patterns) = right if conditions`.
-#[derive(Debug, Clone)]
-pub struct Rule<R> {
-    /// Unique within the spec.
-    pub id: usize,
-    /// One for each parameter, and one more in a judged function.
-    pub patterns: Vec<Pattern>,
-    /// Each term must match its pattern, in order.
-    pub conditions: Vec<(Pattern, Term)>,
-    /// What the rule gives.
-    pub right: R,
-    /// How many variables it binds.
-    pub variables: usize,
-}
-
-/// Why a call has no value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Guard {
-    /// It must panic.
-    Panics,
-    /// It must not be made.
-    Undefined,
-    /// It has a value, but takes too much time or memory for a search.
-    Costly,
-}
-
-impl Guard {
-    pub(crate) const ALL: [Guard; 3] = [Guard::Panics, Guard::Undefined, Guard::Costly];
-
-    /// Whether a call that it applies to has no value.
-    pub fn forbids(self) -> bool {
-        matches!(self, Guard::Panics | Guard::Undefined)
-    }
-
-    pub(crate) fn keyword(self) -> &'static str {
-        ["panics", "undefined", "costly"][self as usize]
-    }
-}
-
-/// A term of constructors and variables, each variable at most once.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Pattern {
-    /// `_`.
-    Any,
-    /// Binds a variable.
-    Var(VarId),
-    /// One integer.
-    Int(i128),
-    /// One truth value.
-    Bool(bool),
-    /// A tuple.
-    Tuple(Vec<Pattern>),
-    /// A constructor and its fields.
-    Constructor(FnId, Vec<Pattern>),
-}
-
-/// A typed term.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Term {
-    /// A bound variable.
-    Var(VarId),
-    /// An integer.
-    Int(i128),
-    /// A truth value.
-    Bool(bool),
-    /// An option's value, by its index in [`Spec::options`].
-    Setting(usize),
-    /// A tuple.
-    Tuple(Vec<Term>),
-    /// A tuple's field: the tuple, the position, and how many fields there are.
-    Field(Box<Term>, usize, usize),
-    /// A function, its type arguments and its arguments.
-    Call(FnId, Vec<Type>, Vec<Term>),
-    /// Arithmetic or a comparison.
-    Operator(Operator, Box<[Term; 2]>),
-    /// A test and two branches, of which one is evaluated.
-    If(Box<[Term; 3]>),
-    /// A comprehension: the pattern, then the source, the filter and the item.
-    Each(Pattern, Box<[Term; 3]>),
-}
-
-impl Term {
-    /// The terms directly inside this one.
-    pub fn children(&self) -> &[Term] {
-        match self {
-            Term::Tuple(terms) | Term::Call(_, _, terms) => terms,
-            Term::Field(term, ..) => std::slice::from_ref(term),
-            Term::Operator(_, terms) => &terms[..],
-            Term::If(terms) | Term::Each(_, terms) => &terms[..],
-            Term::Var(_) | Term::Int(_) | Term::Bool(_) | Term::Setting(_) => &[],
-        }
-    }
-
-    /// Adds every function that this term calls.
-    pub fn callees(&self, found: &mut Vec<FnId>) {
-        if let Term::Call(function, ..) = self {
-            found.push(*function);
-        }
-        self.children().iter().for_each(|child| child.callees(found));
-    }
-}
-
-/// An infix operator. Comparisons work on every sort, and order normal forms lexicographically.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Operator {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
-}
-
-impl Operator {
-    const MARKS: [(Operator, &str); 11] = {
-        use Operator::*;
-        [
-            (Add, "+"),
-            (Sub, "-"),
-            (Mul, "*"),
-            (Div, "/"),
-            (Rem, "%"),
-            (Eq, "=="),
-            (Ne, "!="),
-            (Lt, "<"),
-            (Le, "<="),
-            (Gt, ">"),
-            (Ge, ">="),
-        ]
-    };
-
-    pub(crate) fn from_mark(mark: &str) -> Operator {
-        Self::MARKS.into_iter().find(|entry| entry.1 == mark).expect("the parser passes only operators").0
-    }
-
-    /// How it is written, here and in Rust.
-    pub fn mark(self) -> &'static str {
-        Self::MARKS[self as usize].1
-    }
-
-    /// Whether it gives a truth value.
-    pub fn compares(self) -> bool {
-        self as usize >= Operator::Eq as usize
     }
 }
 
