@@ -148,8 +148,7 @@ fn replay_traces_the_expected_value_past_judged_calls_and_unset_options() {
     desk.write_adapter("pile", "pile.adt", "type Subject = Vec<i64>;", bindings);
     desk.write("a.case", "adtfuzz case 1\nspec \"pile\"\na = new();\na.draw();\na.total();\nend\n");
     let ran = desk.adtfuzz("replay pile a.case --trace");
-    let steps: Vec<_> =
-        ran.out.lines().filter_map(|line| Some(line.split_once("    // pile.adt:")?.0)).collect();
+    let steps: Vec<_> = ran.out.lines().filter_map(|line| Some(line.split_once("    // ")?.0)).collect();
     let expected = ["    of([7]).total() = 7", "      add([7]) = 7", "        add([]) = 0"];
     assert_eq!((ran.code, &steps[..]), (1, &expected[..]), "{}{}", ran.out, ran.err);
 }
