@@ -192,7 +192,9 @@ impl<'a> Findings<'a> {
     /// The verdict on the cases in `journals`. With no finding, `doubt` makes it inconclusive.
     pub fn conclude(mut self, journals: &[&Journal], bugs: &[Bug], doubt: Option<String>) -> Summary {
         for (index, bug) in bugs.iter().enumerate() {
-            self.positions.get(&index).map(|&position| self.summary.findings[position].hits = bug.hits);
+            if let Some(&position) = self.positions.get(&index) {
+                self.summary.findings[position].hits = bug.hits;
+            }
             let known = |case: &PathBuf| KnownEntry {
                 case: case.display().to_string(),
                 cause: bug.cause.to_string(),

@@ -22,7 +22,10 @@ fn the_guide_does_what_it_says() {
             }
             Some((_, file)) => desk.write(file, text),
             None => {
-                text.split("$ ").skip(1).inspect(|_| commands += 1).for_each(|session| run(&desk, session))
+                for session in text.split("$ ").skip(1) {
+                    commands += 1;
+                    run(&desk, session);
+                }
             }
         }
     }

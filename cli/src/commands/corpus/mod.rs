@@ -81,8 +81,10 @@ impl Corpus {
     }
 }
 
+type SavedCase = (PathBuf, Input);
+
 /// The plans among `files`, the smallest first, and the cases.
-fn read_all(files: Vec<PathBuf>) -> Result<(Vec<Plan>, Vec<(PathBuf, Input)>)> {
+fn read_all(files: Vec<PathBuf>) -> Result<(Vec<Plan>, Vec<SavedCase>)> {
     let (mut plans, mut cases) = (Vec::new(), Vec::new());
     for path in files {
         match Input::read(&path)? {
