@@ -22,7 +22,7 @@ const AGAINST: &str = "against";
   adtfuzz init ordered-map 'im::OrdMap<K, V>' --dep im@=15.1.0 --dir ordmap
   adtfuzz init OrderBook
   adtfuzz init OrderBook --against SlowBook
-  adtfuzz init 'slab::Slab<T>' --dep slab@=0.4.3 --against-dep slab@=0.4.4"
+  adtfuzz init fixedbitset::FixedBitSet --dep fixedbitset@=0.5.7 --against-dep fixedbitset@=0.5.9"
 )]
 pub struct Init {
     /// A shipped spec's name, or an `.adt` file
