@@ -110,8 +110,14 @@ pub(super) fn panic(reader: &Reader, method: &Method, sorts: &[String]) -> Optio
     own(method).or_else(of_type).or_else(borrowed).or_else(by_custom).or_else(|| precondition(method))
 }
 
-/// An assertion about the arguments with which the body starts, which is how private code states its terms.
+/// What the docs say that an argument must be, or else an assertion about the arguments with which
+/// the body starts, which is how private code states its terms.
 fn precondition(method: &Method) -> Option<String> {
+    let demands = |text: &String| method.params.iter().any(|it| text.contains(&format!("`{}` must", it.0)));
+    let gives_error = method.output.foreign().is_some_and(|it| it.0 == "Result");
+    if let Some(demand) = paragraphs(&method.docs).into_iter().find(demands).filter(|_| !gives_error) {
+        return Some(demand);
+    }
     let first = method.body.trim_start_matches(['{', ' ']).split(" ;").next()?;
     let asserts =
         words(first).next().is_some_and(|word| word.trim_start_matches("debug_").starts_with("assert"));

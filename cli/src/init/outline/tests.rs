@@ -81,10 +81,18 @@ fn a_panic_is_allowed_only_where_it_is_promised_and_can_be_reached() {
              /// Panics if the storage exceeds `isize::MAX` bytes.
              pub fn push(&mut self, open: bool) {}
              pub fn close(&mut self) {}
+             /// `days` must be at least 1.
+             pub fn rest(&mut self, days: u8) {}
              pub fn sell(&mut self, qty: u32) { assert!(qty > 0); }
              pub fn buy(&mut self, qty: u32) { self.0 += qty; assert!(qty > 0); }
          }",
-        &["_.remove(_) may panic", "_.discard(_) may panic", "_.close() may panic", "_.sell(_) may panic"],
+        &[
+            "_.remove(_) may panic",
+            "_.discard(_) may panic",
+            "_.close() may panic",
+            "_.rest(_) may panic",
+            "_.sell(_) may panic",
+        ],
         &["_.try_remove", "_.push", "_.buy"],
     );
 }
