@@ -22,9 +22,7 @@ bool adt_get_key_value(Subject *a, K key, K *found, V *value) {
     return g_hash_table_lookup_extended(a, key, found, value);
 }
 
-bool adt_remove_entry(Subject *a, K key, K *found, V *value) {
-    return g_hash_table_steal_extended(a, key, found, value);
-}
+// `g_hash_table_steal_extended` is not bound to `remove_entry`: in GLib 2.74 it disagrees with the spec.
 
 void adt_iter(Subject *a, bool yield(K key, V value)) {
     GHashTableIter it;
