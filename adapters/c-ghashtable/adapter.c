@@ -22,7 +22,8 @@ bool adt_get_key_value(Subject *a, K key, K *found, V *value) {
     return g_hash_table_lookup_extended(a, key, found, value);
 }
 
-// `g_hash_table_steal_extended` is not bound to `remove_entry`: in GLib 2.74 it disagrees with the spec.
+// `g_hash_table_steal_extended` is not bound to `remove_entry`: in GLib 2.74 it does not give the
+// value of an entry whose key and value are the same pointer.
 
 void adt_iter(Subject *a, bool yield(K key, V value)) {
     GHashTableIter it;
