@@ -12,8 +12,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from bugs import WORK, Task, read_tasks
+from bugs import Task, read_tasks
 from common import ROOT, adtfuzz, build_adtfuzz
+from subjects import WORK
 
 COPY = WORK / "examples" / "roaring"
 

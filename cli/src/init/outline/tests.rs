@@ -1,4 +1,4 @@
-//! What is drafted for each kind of signature. `cli/tests/draft.rs` compiles and runs such drafts.
+//! What is drafted for each kind of signature. `cli/tests/init` compiles and runs such drafts.
 
 use super::*;
 use crate::init::subject::Subject;
@@ -142,7 +142,7 @@ fn types_that_lead_in_a_circle_come_to_an_end() {
         "pub struct Shop<T>(Box<Shop<Vec<T>>>); pub type A = B; pub type B = A;
          pub enum Tree { Leaf, Fork(Vec<Tree>) }
          impl<T> Shop<T> { pub fn a(&self, x: A) {} pub fn plant(&self, tree: Tree) {} pub fn tree(&self) -> Tree {} }",
-        &["a: no value of", "plant: no value of `Tree`", "fn tree(&self) -> Nat"],
+        &["a: no value of", "type Tree = Handle", "fn plant(&self, tree: Tree)"],
         &[],
     );
 }
