@@ -247,6 +247,8 @@ impl<'a, 't> Shrinker<'a, 't> {
         self.refold();
         self.find_plainest_symptom();
         if rank::size(&self.best) > LOCAL_SIZE {
+            self.delete_runs(false);
+            self.simplify_objects();
             _ = self.scan_sizes(false) || self.scan_sizes(true);
             self.descend(false);
         }

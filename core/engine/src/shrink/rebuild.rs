@@ -8,7 +8,7 @@ use super::attempt::Culprit;
 use super::rank::{self, FEW_STEPS};
 use super::{Shrinker, walk};
 use crate::case::{Case, Number, Run, Value};
-use crate::target::{Binding, ListForm, Role, Shape};
+use crate::target::{Binding, ListForm, Output, Role, Shape};
 
 /// At how many places a long case is cut.
 const CUTS: usize = 16;
@@ -189,6 +189,10 @@ impl<'t> Shrinker<'_, 't> {
         else {
             return false;
         };
+        // A call that only adds items would be swept over the very sizes that the scan builds.
+        if self.instance.resolve(&last.body[0]).0.output == Output::Nothing {
+            return false;
+        }
         last.body[0].change_numbers(&mut |number| *number = Number::default());
         let sizes = std::iter::successors(Some(FIRST_SCANNED), |size| Some(size + 1 + size / SCAN_STEPS));
         for count in sizes.take_while(|&size| size < rank::size(&case)) {
