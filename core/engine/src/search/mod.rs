@@ -121,7 +121,12 @@ impl<'t> Search<'t> {
 
     /// How far a class has got with its share. The one that is furthest behind goes next.
     fn turn(&self, index: usize) -> u64 {
-        let (class, share) = SHARES[index];
+        let (class, mut share) = SHARES[index];
+        // Without bursts only long cases reach large objects, so they get that time.
+        if class == Class::Churn && !self.bursts {
+            share +=
+                SHARES.iter().filter(|(other, _)| other.has_bursts()).map(|(_, share)| share).sum::<u64>();
+        }
         (self.spent[index] + class.handicap()) / share
     }
 
