@@ -136,7 +136,8 @@ impl<'a> Lowering<'a> {
             &Expr::Part(whole, of, index) => self.take_apart(whole, of)[index],
             &Expr::Offset(base, sort, by) => {
                 let number = match (base, by) {
-                    (None, _) => by.to_string(),
+                    // A constant is below zero only behind a test that it fails.
+                    (None, _) => by.max(0).to_string(),
                     (_, ..0) => format!("$0.0 - {}", -by),
                     _ => format!("successors($0.0, {by})"),
                 };

@@ -52,6 +52,14 @@ fn shipped_specs_agree() {
 }
 
 #[test]
+fn a_constant_that_is_too_small_for_a_successor_pattern_compiles() {
+    let text = "sort N { Z, S(N) }
+        spec P { constructor fn new() -> Self; fn f(&self) -> Bool; _.f() = n == Z if S(n) = Z; else _.f() = true; }";
+    let spec = load_text("p.adt", text).unwrap_or_else(|error| panic!("{error}"));
+    assert!(compare(&spec, &spec, 60).unwrap() > 0);
+}
+
+#[test]
 fn some_random_specs_agree() {
     random_specs_agree(0..1);
 }
